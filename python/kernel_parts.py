@@ -21,6 +21,7 @@ CALLS = {
     "data.run_step": "repldeck_data.steps:run_step",
     "data.complete_sql": "repldeck_data.sql.completion:complete",
     "handover.write_values": "repldeck_kernel.handover.data_files:write_values",
+    "handover.texts": "repldeck_kernel.handover.data_files:next_texts",
     "handover.digests": "repldeck_kernel.handover.digests:digests",
     "folder.enter": "repldeck_kernel.folder:enter",
     "packages.refresh": "repldeck_kernel.packages:refresh",

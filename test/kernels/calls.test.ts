@@ -47,8 +47,12 @@ const calls = (folder: string) => ({
     has('"one"'),
   ],
   'data.complete_sql': [{ before: 'SELECT * FROM ask', after: '' }, has('asked')],
+  'handover.texts': [
+    { name: 'record', code: '', is_first: true },
+    (answer) => expect(answer).toBeInstanceOf(Array),
+  ],
   'handover.write_values': [
-    { names: ['record'], together: [], prefix: join(folder, 'v'), code: '' },
+    { names: ['record'], together: [], prefix: join(folder, 'v'), code: '', marks: [] },
     has('record = {'),
   ],
   'handover.digests': [{ names: ['answer'] }, has('"exact"')],

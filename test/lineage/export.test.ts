@@ -161,6 +161,61 @@ test.for(['python', 'node'])(
   },
 );
 
+const FROZEN = {
+  python: `import collections, dataclasses, numpy, pandas, polars, pyarrow
+deck
+key, word = "q7Rk2mVx" + "9LpZ4tWb8NcY", "Zt5\\\\hun'" + "ter-91x"
+long = {"pad": "x" * 5000, "api_key": key, "url": f"https://a.test/?k={key}", "db": "pg://me:" + "a" + "b1@h/d"}
+rows = {"user": ["ada"], "password": [word]}
+tables = [pandas.DataFrame(rows), polars.DataFrame(rows), pyarrow.table(rows), numpy.array([word])]
+table = tables[0].copy()
+rare = (collections.OrderedDict(password=word), {word}, word.encode(), 1j)
+ids = [{"key": __import__("hashlib").md5(bytes(n)).hexdigest()} for n in range(200)]`,
+  node: `deck;
+var key = "q7Rk2mVx" + "9LpZ4tWb8NcY", word = "Zt5\\\\hun'" + "ter-91x";
+var long = { pad: "x".repeat(5000), api_key: key, url: "https://a.test/?k=" + key, db: "pg://me:" + "a" + "b1@h/d" };
+var rare = [new Map([["password", word]]), new Set([word]), Buffer.from(word), new Date(0)];`,
+};
+
+test.for(['python', 'node'])('the data files of a %s export hold no secret', async (language) => {
+  const { own, cells, exported } = await open({}, { language });
+  await cells(
+    FROZEN[language].replace(/^deck;?$/m, `${language === 'node' ? 'await ' : ''}deck.list_sessions()`),
+  );
+  const { text, path } = await exported(language === 'node' ? 'd.js' : 'd.py', { verify: true });
+  expect(text).toMatch(/Masked secrets are read from the environment.*Verified/s);
+  expect(text).not.toMatch(/Could not|cannot be compared/);
+  expect(JSON.stringify(own.tree())).not.toMatch(/Vx9LpZ|hun'ter|:ab1@/);
+  const names = /Set (.*?)\.$/m.exec(text)[1].match(/[A-Z_\d]{3,}(?= \()/g);
+  const env = Object.fromEntries(names.map((name) => [name, 'new']));
+  const show = language === 'node' ? 'console.log(long.url, long.db)' : 'print(long["url"], long["db"])';
+  expect(await runScript(path, show, env)).toBe('https://a.test/?k=new pg://me:new@h/d');
+  await expect(runScript(path, show)).rejects.toThrow(/KeyError|Set the environment variable/);
+});
+
+test('a value with too many secrets is left out, and named', async () => {
+  const { own, cells, exported } = await open();
+  await cells(
+    'deck.list_sessions(); users = [{"password": f"hunter{n}x"} for n in range(300)]',
+    'n = len(users)',
+  );
+  expect((await exported('u.py')).text).toMatch(/Could not express users .* over 20 secrets/);
+  expect(JSON.stringify(own.tree())).not.toContain('hunter7x');
+});
+
+test.for(['python', 'node'])('a %s export masks its copy of an overwritten file', async (language) => {
+  const { own, cells, exported } = await open(
+    { 'app.ini': 'é\r\nDB_PASSWORD=Kp4-zebra-77\r\n' },
+    { language },
+  );
+  await (language === 'node'
+    ? cells('var was = fs.readFileSync("app.ini", "utf8")', 'fs.writeFileSync("app.ini", "")')
+    : cells('was = open("app.ini", "rb").read()', 'open("app.ini", "w").close()'));
+  const { text } = await exported(language === 'node' ? 'c.js' : 'c.py', { verify: true });
+  expect(text).toMatch(/Set DB_PASSWORD.*Verified: a fresh process gave the same was/s);
+  expect(JSON.stringify(own.tree())).not.toContain('zebra');
+});
+
 test('a closed Node session is exported as JavaScript', async () => {
   const { tool, cells, exported } = await open(
     { 'lib.cjs': 'exports.twice = (n) => n * 2' },

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import io
 import json
 import os
 import pickle
@@ -13,11 +14,14 @@ from typing import Any
 
 from ..value_types import package_of
 from .digests import digest_of
+from .texts import masked_pickle, pages_of, texts_in
 
 DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 NEEDS_REPLDECK = re.compile(rb"repldeck_(kernel|data)")
-#: A smaller value goes into the source, where a secret in it is masked.
+#: A smaller value goes into the source.
 LITERAL_CHARS = 4000
+
+_pages: list[list[tuple[str, str]]] = []
 
 
 def definitions_in(code: str) -> dict[str, str]:
@@ -64,8 +68,17 @@ def as_parquet(value: Any, path: str) -> str | None:
     return f"import {package}\n{package}.read_parquet({{}})"
 
 
-def as_pickle(value: Any, path: str) -> str:
-    data = pickle.dumps(value, 4)
+class Unmasking(str):
+    def __repr__(self) -> str:
+        return f"_unmasked({str(self)!r})"
+
+
+class LiteralUnpickler(pickle.Unpickler):
+    def persistent_load(self, text: str) -> Unmasking:
+        return Unmasking(text)
+
+
+def as_pickle(data: bytes, path: str) -> str:
     if NEEDS_REPLDECK.search(data):
         raise TypeError("it is one of ReplDeck's own objects")
     with open(path + ".pickle", "wb") as file:
@@ -73,26 +86,44 @@ def as_pickle(value: Any, path: str) -> str:
     return "_load_pickle({})"
 
 
-def write_one(target: str, value: Any, path: str, is_alone: bool) -> str:
+def write_one(target: str, value: Any, path: str, is_alone: bool, marks: dict[str, str]) -> str:
+    masked = masked_pickle(value, marks)
     if is_alone and (literal := as_literal(value)):
-        return f"{target} = {literal}"
-    for ending, write in [(".json", as_json), (".parquet", as_parquet)] if is_alone else []:
+        return f"{target} = {repr(LiteralUnpickler(io.BytesIO(masked)).load()) if masked else literal}"
+    for ending, write in [(".json", as_json), (".parquet", as_parquet)] if is_alone and not masked else []:
         with suppress(Exception):
             if reader := write(value, path):
                 break
         with suppress(OSError):
             os.remove(path + ending)
     else:
-        ending, reader = ".pickle", as_pickle(value, path)
+        ending, reader = ".pickle", as_pickle(masked or pickle.dumps(value, 4), path)
     *imports, call = reader.split("\n")
     file = f"_data({os.path.basename(path) + ending!r})"
     return "\n".join([*imports, f"{target} = {call.format(file)}"])
 
 
+def next_texts(namespace: dict[str, Any], name: str, code: str, is_first: bool) -> list[tuple[str, str]]:
+    """A page of the texts that a variable's data file would hold. An empty one is the last."""
+    if is_first:
+        value = namespace.get(name)
+        is_source = isinstance(value, ModuleType) or name in definitions_in(code)
+        _pages[:] = [] if is_source else pages_of(texts_in(name, value))
+    return _pages.pop(0) if _pages else []
+
+
 def write_values(
-    namespace: dict[str, Any], names: list[str], together: list[str], prefix: str, code: str
+    namespace: dict[str, Any],
+    names: list[str],
+    together: list[str],
+    prefix: str,
+    code: str,
+    marks: list[tuple[str, str]],
 ) -> dict[str, Any]:
-    """`together` were changed in place, and go in one file so that what they share stays shared."""
+    """`together` were changed in place, and go in one file so that what they share stays shared.
+
+    `marks` are the secrets, each with what stands in for it until the export reads it from the environment.
+    """
     defined = definitions_in(code)
     lines = list(dict.fromkeys(filter(None, defined.values())))
     failed: dict[str, str] = {}
@@ -107,7 +138,7 @@ def write_values(
             else:
                 # Two names may differ only in case, which some file systems ignore.
                 path = f"{prefix}-{index + 1}-{group[0]}"
-                lines.append(write_one(", ".join(group), value, path, len(group) == 1))
+                lines.append(write_one(", ".join(group), value, path, len(group) == 1, dict(marks)))
         except Exception as error:
             failed.update(dict.fromkeys(group, str(error)))
     return {"code": "\n".join(lines), "failed": failed}

@@ -14,14 +14,29 @@ function spansIn(text: string): Span[] {
   return [...matching(text, formatted), ...inPlaces(text), ...(TELLING.test(text) ? afterNames(text) : [])];
 }
 
+/** In order, with those that overlap made one. */
+function joined(spans: Span[]): Span[] {
+  const result: Span[] = [];
+  for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
+    const last = result.at(-1);
+    if (last && start < last[1]) last[1] = Math.max(last[1], end);
+    else result.push([start, end]);
+  }
+  return result;
+}
+
 function masked(text: string, spans: Span[]): string {
   let [result, copied] = ['', 0];
-  for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
-    if (start >= copied) result += text.slice(copied, start) + MASK;
-    copied = Math.max(copied, end);
+  for (const [start, end] of joined(spans)) {
+    result += text.slice(copied, start) + MASK;
+    copied = end;
   }
   return result + text.slice(copied);
 }
+
+/** Where the secrets are, those known by their fingerprints too. */
+export const secretSpans = (text: string, known: string[]): Span[] =>
+  joined([...spansIn(text), ...matching(text, known)]);
 
 /** Gives each secret to `onFound`. */
 export function maskSecrets(text: string, onFound?: (secret: string) => void): string {

@@ -48,8 +48,20 @@ export interface KernelCalls {
   'data.run_step': (given: { step: string; options: object; text?: string }) => unknown;
   'data.complete_sql': (given: { before: string; after: string }) => Completions;
 
+  /** The next page of a variable's texts, each with the name that it stands under. An empty one is the last. */
+  'handover.texts': (given: {
+    name: string;
+    code: string;
+    is_first: boolean;
+  }) => [name: string, text: string][];
   /** Writes data files that start with `prefix`, and gives the source that binds the names from them. */
-  'handover.write_values': (given: { names: string[]; together: string[]; prefix: string; code: string }) => {
+  'handover.write_values': (given: {
+    names: string[];
+    together: string[];
+    prefix: string;
+    code: string;
+    marks: [secret: string, mark: string][];
+  }) => {
     code: string;
     failed: Record<string, string>;
   };

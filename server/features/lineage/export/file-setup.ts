@@ -1,17 +1,23 @@
 // Works out which files an export must put in place, for its steps to find them as the session did.
+import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
-import { copyFile, mkdir, readdir } from 'node:fs/promises';
+import { copyFile, mkdir, readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { isInside } from '../../../base/platform/paths.ts';
 import { hashedStateOf } from '../../../core/files/states.ts';
 import { shownPath } from '../../../core/files/wording.ts';
+import { maskedCopy } from '../../../core/kernels/node/runtime/handover/texts.ts';
 import { type FileRead, type FileState, hasSameContent } from '../../../protocol/files.ts';
 import type { Hub } from '../needs.ts';
 import { changedListings, whatBecameOf } from '../staleness.ts';
 import type { Step } from '../steps.ts';
+import { DataSecrets } from './data-secrets.ts';
 import type { FileSetup } from './dialect.ts';
+import type { Secrets } from './secrets.ts';
 
 const MOST_FILES = 300;
+/** Near the longest text that Node can hold. */
+const MOST_TEXT_BYTES = 500e6;
 /** Code that fails, or does something else, if its folder is there already. */
 const NEEDS_NO_FOLDER =
   /\b(mkdir|makedirs)(Sync)?\b(?!.*(exist_ok|-p\b|recursive))|\b(rename(Sync)?|move|copytree|mv)\b/;
@@ -27,6 +33,7 @@ export class FileSetups {
     private readonly steps: Step[],
     private readonly dataFolder: string,
     private readonly folder: string,
+    private readonly secrets: Secrets,
     private readonly hub: Hub,
   ) {
     this.changed = new Set(
@@ -102,10 +109,22 @@ export class FileSetups {
       this.caveats.push(`${name} ${fate} since run ${step.id} read it, so the values may differ.`);
       return undefined;
     }
-    this.count++;
-    const kept = `run-${step.id}-${this.count}-${basename(path)}`;
+    const { size, mode } = await stat(source);
+    const bytes = size <= MOST_TEXT_BYTES ? await readFile(source) : undefined;
+    const text = bytes && isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : '';
+    const found = new DataSecrets(this.hub.runs.store.secrets.list());
+    await found.read('', text);
+    if (found.refusal) {
+      this.caveats.push(
+        `${name} is not as run ${step.id} read it, so the values may differ. It was not copied, since ${found.refusal}.`,
+      );
+      return undefined;
+    }
+    const masked = maskedCopy(text, this.secrets.marksFor(found.all, step.id)) as string | undefined;
+    const kept = `run-${step.id}-${++this.count}-${basename(path)}${masked ? '.masked' : ''}`;
+    const copy = join(this.dataFolder, kept);
     await mkdir(this.dataFolder, { recursive: true });
-    await copyFile(source, join(this.dataFolder, kept));
+    await (masked ? writeFile(copy, masked, { mode: mode | 0o600 }) : copyFile(source, copy));
     this.left.set(path, await hashedStateOf(source, contents.maxBytes));
     return { path, kept, isBorrowed };
   }

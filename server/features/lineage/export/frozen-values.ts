@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Kernel } from '../../../core/kernels/kernel.ts';
 import { checkpointFolderOf } from '../../../core/sessions/kernel-slot.ts';
 import type { Session } from '../../../core/sessions/session.ts';
 import { isSessionVariable } from '../../../protocol/effects.ts';
@@ -10,6 +11,8 @@ import { branch } from '../../undo/time-travel.ts';
 import type { Graph } from '../graph.ts';
 import type { Context } from '../needs.ts';
 import type { Step } from '../steps.ts';
+import { DataSecrets } from './data-secrets.ts';
+import type { Secrets } from './secrets.ts';
 
 export interface Frozen {
   code: string;
@@ -44,25 +47,49 @@ async function asAfter<Result>(
   }
 }
 
+async function secretsOf(name: string, code: string, kernel: Kernel, known: string[]): Promise<DataSecrets> {
+  const found = new DataSecrets(known);
+  for (let is_first = true; ; is_first = false) {
+    const page = await kernel.query('handover.texts', { name, code, is_first });
+    if (page.length === 0) return found;
+    for (const [label, text] of page) await found.read(label, text);
+  }
+}
+
 export async function freeze(
   step: Step,
   graph: Graph,
   dataFolder: string,
+  secrets: Secrets,
   context: Context,
 ): Promise<Frozen> {
   const { wrote = [], may_have_written = [], read = [] } = step.effects.names ?? {};
   const names = [...wrote, ...may_have_written].filter(isSessionVariable);
   if (names.length === 0) return { code: '', failed: {} };
+  const code = step.info.kind === 'cell' ? step.info.code : '';
   const write = async (session: Session): Promise<Frozen> => {
     const kernel = await session.wake(context.caller);
     session.requireIdle();
     await mkdir(dataFolder, { recursive: true });
+    const known = context.hub.runs.store.secrets.list();
+    const refused: Record<string, string> = {};
+    const marks: [string, string][] = [];
+    for (const name of names) {
+      const found = await secretsOf(name, code, kernel, known).catch((error) => ({
+        all: [],
+        refusal: messageOf(error),
+      }));
+      if (found.refusal) refused[name] = found.refusal;
+      else marks.push(...secrets.marksFor(found.all, step.id));
+    }
     const frozen = await kernel.query('handover.write_values', {
-      names,
+      names: names.filter((name) => !Object.hasOwn(refused, name)),
+      marks,
       together: names.filter((name) => read.includes(name)),
       prefix: join(dataFolder, `run-${step.id}`),
-      code: step.info.kind === 'cell' ? step.info.code : '',
+      code,
     });
+    Object.assign(frozen.failed, refused);
     for (const name of names)
       if (!name.startsWith('_') && !session.variables.get(name))
         frozen.failed[name] = 'it could not be saved';

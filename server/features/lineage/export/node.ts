@@ -2,6 +2,7 @@ import { builtinModules } from 'node:module';
 import { isAbsolute } from 'node:path';
 import type * as Ast from 'acorn';
 import MagicString from 'magic-string';
+import { withTexts } from '../../../core/kernels/node/runtime/handover/texts.ts';
 import { parseCell } from '../../../core/kernels/node/runtime/parse.ts';
 import { MASK } from '../../../protocol/secrets.ts';
 import { type CellUse, commented, type Dialect, helpersFor } from './dialect.ts';
@@ -27,6 +28,16 @@ function _resolve(name) {
   return name.endsWith('.json') ? JSON.parse(data) : require('node:v8').deserialize(data);
 }`,
 
+  _secret: `function _secret(name) {
+  if (process.env[name] === undefined) throw new Error('Set the environment variable ' + name + '.');
+  return process.env[name];
+}`,
+
+  _unmasked: `/** Puts back the secrets, from the environment. */
+function _unmasked(value) {
+  return (${withTexts})(value, (text) => text.replace(/\\$\\{masked\\.(\\w+)\\}/g, (_, name) => _secret(name)));
+}`,
+
   display: 'var display = (value) => console.log(value);',
 
   _command: `function _command([program, ...args], cwd, env, input) {
@@ -37,9 +48,10 @@ function _resolve(name) {
   _startFrom: `/** Makes a file as the session found it. What is there now is set aside, never deleted. */
 function _startFrom(file, kept, borrow) {
   const [fs, path] = [require('node:fs'), require('node:path')];
-  const wanted = kept && path.join(_DATA, kept);
+  const stored = kept && fs.readFileSync(path.join(_DATA, kept));
+  const wanted = kept?.endsWith('.masked') ? _unmasked(stored) : stored;
   const now = fs.lstatSync(file, { throwIfNoEntry: false });
-  if (wanted && now?.isFile() && fs.readFileSync(file).equals(fs.readFileSync(wanted))) return;
+  if (wanted && now?.isFile() && fs.readFileSync(file).equals(wanted)) return;
   const move = (from, to) => {
     fs.cpSync(from, to, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true });
     fs.rmSync(from, { recursive: true });
@@ -47,7 +59,8 @@ function _startFrom(file, kept, borrow) {
   fs.mkdirSync(_DATA, { recursive: true });
   const aside = now && path.join(fs.mkdtempSync(path.join(_DATA, 'set-aside-')), path.basename(file));
   if (aside) move(file, aside);
-  if (wanted) fs.cpSync(wanted, file);
+  if (wanted) fs.cpSync(path.join(_DATA, kept), file);
+  if (wanted !== stored) fs.writeFileSync(file, wanted);
   if (!borrow) return aside && console.error('Set aside:', aside);
   process.prependListener('exit', () => {
     fs.rmSync(file, { force: true });
@@ -150,11 +163,11 @@ export const node: Dialect = {
     /\/\/[^\n]*|\/\*[\s\S]*?\*\/|("(?:\\[\s\S]|[^"\\\n])*"|'(?:\\[\s\S]|[^'\\\n])*'|`(?:\\[\s\S]|[^`\\])*`)/g,
   unmasked: (text, variable) =>
     text.slice(1, -1) === MASK
-      ? `process.env.${variable}`
-      : `${text}.replace(${json(MASK)}, () => process.env.${variable})`,
+      ? `_secret(${json(variable)})`
+      : `${text}.replace(${json(MASK)}, () => _secret(${json(variable)}))`,
 
   frame(body, { folder, dataFolder, isNotebook, packages, version, env, packageFolder, names }) {
-    const helpers = helpersFor(body, HELPERS);
+    const helpers = helpersFor(json(env).includes(MASK) ? `${body}\n_secret()` : body, HELPERS);
     const mentions = (name: string): boolean =>
       new RegExp(`(?<![\\w$'"/:]|[^.]\\.)${name}(\\.\\w|\\(|;?$)`, 'm').test(body);
     const provided = builtinModules.filter(

@@ -152,7 +152,7 @@ class Writer {
 
   private async data(step: Step): Promise<string> {
     const { dialect, selection, target, context } = this;
-    const { code, failed } = await freeze(step, selection.graph, target.dataFolder, context);
+    const { code, failed } = await freeze(step, selection.graph, target.dataFolder, this.secrets, context);
     const used = this.used.get(step) ?? new Set();
     const reasons = Object.entries(failed).filter(([name]) => used.has(name));
     const unheld = [...used]
@@ -205,7 +205,7 @@ export async function programOf(
     form === 'code' || form === 'command' ? step : [],
   );
   const first = replayed.find(({ info }) => info.kind !== 'shell')?.info.cwd ?? spec.cwd;
-  const files = new FileSetups(replayed, target.dataFolder, first, context.hub);
+  const files = new FileSetups(replayed, target.dataFolder, first, writer.secrets, context.hub);
   const pieces: Piece[] = [];
   let folder = first;
   for (const { step, form } of selection.parts) {

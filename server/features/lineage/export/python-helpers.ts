@@ -12,8 +12,20 @@ export const PYTHON_HELPERS: Record<string, string> = {
   _load_pickle: `def _load_pickle(path):
     import pickle
 
+    class Reader(pickle.Unpickler):
+        def persistent_load(self, text):
+            return _unmasked(text)
+
     with open(path, "rb") as file:
-        return pickle.load(file)`,
+        return Reader(file).load()`,
+
+  _unmasked: `def _unmasked(text):
+    """Puts back the secrets, from the environment."""
+    import re
+
+    if isinstance(text, (bytes, bytearray)):
+        return type(text)(_unmasked(text.decode("utf-8")).encode("utf-8"))
+    return re.sub(r"\\$\\{masked\\.(\\w+)\\}", lambda mark: os.environ[mark.group(1)], text)`,
 
   display: `def display(*values, **options):
     for value in values:
@@ -71,13 +83,18 @@ export const PYTHON_HELPERS: Record<string, string> = {
 def _start_from(path, kept=None, borrow=False):
     """Makes a file as the session found it. What is there now is set aside, never deleted."""
     import atexit
-    import filecmp
     import shutil
     import sys
     import tempfile
 
-    if kept and os.path.isfile(path) and filecmp.cmp(path, _data(kept), shallow=False):
-        return
+    def read(name):
+        with open(name, "rb") as file:
+            return file.read()
+
+    if kept:
+        wanted = _unmasked(read(_data(kept))) if kept.endswith(".masked") else read(_data(kept))
+        if os.path.isfile(path) and os.path.getsize(path) == len(wanted) and read(path) == wanted:
+            return
     aside = None
     if os.path.lexists(path):
         _make_folder(_DATA)
@@ -90,7 +107,9 @@ def _start_from(path, kept=None, borrow=False):
         sys.stderr.write("Set aside: %s\\n" % aside)
     if kept:
         _make_folder(os.path.dirname(path))
-        shutil.copy(_data(kept), path)
+        with open(path, "wb") as file:
+            shutil.copymode(_data(kept), path)
+            file.write(wanted)
 
 
 def _put_back():

@@ -1,5 +1,7 @@
 // Turns each masked secret into a read of a variable of the environment.
+import { TELLING } from '../../../base/masking/judging.ts';
 import { MASK } from '../../../protocol/secrets.ts';
+import type { DataSecret } from './data-secrets.ts';
 import type { Dialect } from './dialect.ts';
 
 /** The name that the secret was given, as in `api_key = "…"` or `"TOKEN": "…"`. */
@@ -27,6 +29,8 @@ export class Secrets {
   /** Their values, where the run is still in memory. Only a verification gets them. */
   readonly values: Record<string, string> = {};
 
+  private readonly inData = new Map<string, string>();
+
   constructor(private readonly dialect: Dialect) {}
 
   unmask(code: string, run: number, original?: string): string {
@@ -44,10 +48,22 @@ export class Secrets {
     });
   }
 
+  /** What stands in for each secret in data. The export's `_unmasked` puts the variable's value there. */
+  marksFor(found: DataSecret[], run: number): [secret: string, mark: string][] {
+    return found.map(({ value, before, around }) => {
+      const variable = this.inData.get(value) ?? this.variableFor(before, run);
+      this.inData.set(value, variable);
+      this.values[variable] = value;
+      return [around.join(value), around.join(`\${masked.${variable}}`)];
+    });
+  }
+
   /** Two secrets of one name may differ, so each gets a variable of its own. */
   private variableFor(before: string, run: number): string {
     const given = NAME_BEFORE.exec(before)?.[1] ?? 'secret';
-    const stem = given.replace(/([a-z])([A-Z])/g, '$1_$2').toUpperCase();
+    const words = given.replace(/([a-z])([A-Z])/g, '$1_$2').toUpperCase();
+    // Under a name such as PATH or USER, the script would read the system's own variable.
+    const stem = TELLING.test(words) && !/^(PWD|.*PATH)$/.test(words) ? words : `${words}_SECRET`;
     let name = stem;
     for (let count = 2; this.variables.has(name); count++) name = `${stem}_${count}`;
     this.variables.set(name, run);

@@ -39,6 +39,7 @@ export const TARGETS: Targets = {
     new Grid(valueAt(bindings, request.path), request).profile(request.column),
   'handover.digests': async (kernel, given) =>
     (await import('./handover/data-files.ts')).digests(kernel, given),
+  'handover.texts': async (kernel, given) => (await import('./handover/texts.ts')).nextTexts(kernel, given),
   'handover.write_values': async (kernel, given) =>
     (await import('./handover/data-files.ts')).writeValues(kernel, given),
   'variables.list': ({ bindings }) => [...bindings.all()].map(([name, value]) => describe(name, value)),

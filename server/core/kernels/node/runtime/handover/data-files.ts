@@ -9,9 +9,12 @@ import type { AnswerOf, ArgumentsOf, Digests } from '../../../contract.ts';
 import { sourceOf } from '../previews.ts';
 import type { Scope } from '../scope.ts';
 import { digestsOf } from './digests.ts';
+import { maskedCopy, refuseSecretsIn } from './texts.ts';
 
-/** A smaller value goes into the source, where a secret in it is masked. */
+/** A smaller value goes into the source. */
 const LITERAL_CHARS = 4000;
+
+type Marks = ArgumentsOf<'handover.write_values'>['marks'];
 
 function asJson(value: unknown): string | undefined {
   try {
@@ -23,7 +26,7 @@ function asJson(value: unknown): string | undefined {
 }
 
 /** Returns the expression that gives the value. */
-function write(value: unknown, path: string, isAlone: boolean, { modules }: Scope): string {
+function write(value: unknown, path: string, isAlone: boolean, marks: Marks, { modules }: Scope): string {
   const origin = modules.originOf(value);
   if (origin) {
     const loaded = `${origin.how === 'import' ? 'await _import' : 'require'}(${JSON.stringify(origin.specifier)})`;
@@ -31,18 +34,22 @@ function write(value: unknown, path: string, isAlone: boolean, { modules }: Scop
   }
   if (typeof value === 'function') return sourceOf(value);
   const json = isAlone ? asJson(value) : undefined;
-  if (json && json.length < LITERAL_CHARS && !json.includes('__proto__')) return json;
-  const data = json ?? serialize(value);
-  if (typeof data !== 'string' && !isDeepStrictEqual(deserialize(data), value))
+  if (!json && !isDeepStrictEqual(deserialize(serialize(value)), value))
     throw new Error('a data file would lose its class');
+  const masked = maskedCopy(value, marks);
+  const unmasking = (source: string): string => (masked ? `_unmasked(${source})` : source);
+  const text = json && masked ? JSON.stringify(masked) : json;
+  if (text && text.length < LITERAL_CHARS && !text.includes('__proto__')) return unmasking(text);
+  const data = text ? Buffer.from(text) : serialize(masked ?? value);
+  refuseSecretsIn(data, marks);
   const file = `${path}.${json ? 'json' : 'v8'}`;
   writeFileSync(file, data);
-  return `_load(${JSON.stringify(basename(file))})`;
+  return unmasking(`_load(${JSON.stringify(basename(file))})`);
 }
 
 export function writeValues(
   kernel: Scope,
-  { names, together, prefix }: ArgumentsOf<'handover.write_values'>,
+  { names, together, prefix, marks }: ArgumentsOf<'handover.write_values'>,
 ): AnswerOf<'handover.write_values'> {
   const values = kernel.bindings.all();
   const wanted = names.filter((name) => values.has(name));
@@ -54,7 +61,7 @@ export function writeValues(
     const [target, value] = group.length === 1 ? [group[0], all[0]] : [`[${group.join(', ')}]`, all];
     try {
       return group.length
-        ? `var ${target} = ${write(value, `${prefix}-${index + 1}-${group[0]}`, group.length === 1, kernel)};`
+        ? `var ${target} = ${write(value, `${prefix}-${index + 1}-${group[0]}`, group.length === 1, marks, kernel)};`
         : [];
     } catch (error) {
       for (const name of group) failed[name] = messageOf(error);
