@@ -41,6 +41,12 @@ test.each(['ghp_', 'sk-ant-', 'xoxb-', 'AKIA'])('masks a bare %s key', (prefix) 
   expect(maskSecrets(`use ${prefix}ABCDEFGH12345678 now`)).toBe(`use ${MASK} now`);
 });
 
+test('masks each key of a client, and nothing around it', () => {
+  const [key, secret] = ['3f9a1c7e5b2d4e8fa6c0d9b17e4f2a58', 'q7Rk2mVx9LpZ4tWb8NcY5hJd'];
+  const call = (one, other) => `t = Twython("${one}",\n  '${other}', timeout=5); t.get("${key}0")`;
+  expect(maskSecrets(call(key, secret))).toBe(call(MASK, MASK));
+});
+
 test.each([
   'token = get_token()',
   'Client(token=token)',

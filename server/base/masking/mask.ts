@@ -1,5 +1,6 @@
 // Replaces tokens, keys and passwords in text.
 import { MASK } from '../../protocol/secrets.ts';
+import { bareKeys } from './bare-keys.ts';
 import { fingerprintOf, matching } from './fingerprints.ts';
 import { inKnownFormats } from './formats.ts';
 import { isSecret, looksRandom, proofFor, TELLING } from './judging.ts';
@@ -11,7 +12,12 @@ const LONE_WORD = /^["']?((?=\S*[a-z])(?=\S*[A-Z])(?=\S*\d)[\w+/=-]{20,200})["']
 
 function spansIn(text: string): Span[] {
   const formatted = inKnownFormats(text).map(fingerprintOf);
-  return [...matching(text, formatted), ...inPlaces(text), ...(TELLING.test(text) ? afterNames(text) : [])];
+  return [
+    ...matching(text, formatted),
+    ...inPlaces(text),
+    ...bareKeys(text),
+    ...(TELLING.test(text) ? afterNames(text) : []),
+  ];
 }
 
 /** In order, with those that overlap made one. */

@@ -69,12 +69,16 @@ const PLACES: [RegExp, Proof][] = [
 ];
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?!["'`])([\s\S]+?)(?=-----END|$)/dg;
 
-export function* inPlaces(text: string): Generator<Span> {
-  for (const { indices } of text.matchAll(PRIVATE_KEY)) yield indices?.[1] as Span;
+export function inPlaces(text: string): Span[] {
+  const spans: Span[] = [];
+  // Not matchAll, which copies its pattern each time. For a short cell that costs more than the search.
+  for (let match = PRIVATE_KEY.exec(text); match; match = PRIVATE_KEY.exec(text))
+    spans.push(match.indices?.[1] as Span);
   for (const [pattern, proof] of PLACES) {
-    for (const { indices } of text.matchAll(pattern)) {
-      const span = (indices?.groups?.value ?? indices?.groups?.bare) as Span;
-      if (isSecret(text.slice(...span), proof)) yield span;
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+      const span = (match.indices?.groups?.value ?? match.indices?.groups?.bare) as Span;
+      if (isSecret(text.slice(...span), proof)) spans.push(span);
     }
   }
+  return spans;
 }
