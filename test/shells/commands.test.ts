@@ -1,3 +1,5 @@
+import { dirname, join } from 'node:path';
+import Sqlite from 'better-sqlite3';
 import { beforeAll, expect, test } from 'vitest';
 import type { Call } from '../../server/protocol/api.ts';
 import { isAlive, newWorld, sharedWorld } from '../support/fixtures.ts';
@@ -188,4 +190,28 @@ test('only the person changes the shell and what is blocked', async () => {
   const { tools } = await agent.client.listTools();
   expect(tools.find(({ name }) => name === 'run_shell').description).toMatch(/^Run a sh command/);
   await call('set_settings', { changes: { blocked_programs: [], shell: '' } });
+});
+
+test("a quick command's input and environment outlast the hub", async () => {
+  const own = newWorld();
+  const cwd = dirname(own.write('project/notes.txt', ''));
+  const first = await own.agent({ cwd });
+  const given = { command: 'cat; echo "$MODE"', stdin: 'typed\n', env: { MODE: 'fast' } };
+  const { run } = await first.call('run_shell', given);
+  await own.cli(['stop']);
+  expect((await own.call('rerun', { run })).output).toBe('typed\nfast');
+});
+
+test("a private session's command leaves no fingerprint of its secrets", async () => {
+  const fingerprints = async (session: string, API_TOKEN: string) => {
+    await sh('true', { session, env: { API_TOKEN } });
+    const db = new Sqlite(join(world.data, 'repldeck.db'), { readonly: true });
+    const stored = db.prepare("SELECT value FROM state WHERE key = 'known_secrets'").pluck().get();
+    db.close();
+    return stored;
+  };
+  await call('create_session', { name: 'unseen', private: true });
+  const before = await fingerprints('main', 'tok_9fK3xQ7pL2mZ8vB1');
+  expect(await fingerprints('unseen', 'tok_4hT6yW1nD5sR0cJ7')).toBe(before);
+  expect(await fingerprints('main', 'tok_4hT6yW1nD5sR0cJ7')).not.toBe(before);
 });

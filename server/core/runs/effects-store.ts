@@ -18,6 +18,8 @@ const INEXACT = /[:[,]-?(?:\d{16,}|\d+\.0)[,\]}]/;
 export class EffectsStore {
   private readonly recent = new Map<number, Effects>();
   private readonly unwritten = new Set<number>();
+  /** Runs whose own record was not in the table yet, so that theirs could not be written. */
+  private readonly early = new Set<number>();
   private flushing?: NodeJS.Immediate;
   private readonly upsert: Statement;
   private readonly select: Statement<[number], string>;
@@ -26,20 +28,27 @@ export class EffectsStore {
     db: Database,
     private readonly log: Log,
     private readonly secrets: KnownSecrets,
+    /** No later run has a record, so a new run's needs no look in the table. */
+    private newest: number,
   ) {
     this.upsert = db.prepare('INSERT OR REPLACE INTO run_effects SELECT id, ? FROM runs WHERE id = ?');
     this.select = db.prepare<[number], string>('SELECT effects FROM run_effects WHERE run = ?').pluck();
   }
 
   get(run: number): Effects | undefined {
+    if (run > this.newest) return undefined;
     return this.recent.get(run) ?? JSON.parse(this.select.get(run) ?? 'null') ?? undefined;
   }
 
   /** Replaces the given parts of a run's record. */
   update(run: number, parts: Effects): void {
     this.recent.set(run, { ...this.get(run), ...parts });
-    this.unwritten.add(run);
-    this.flushing ??= setImmediate(() => this.flush());
+    this.newest = Math.max(this.newest, run);
+    this.writeSoon(run);
+  }
+
+  onRunStored(run: number): void {
+    if (this.early.delete(run)) this.writeSoon(run);
   }
 
   /** Records how to do a run again. */
@@ -62,6 +71,7 @@ export class EffectsStore {
   forget(run: number): void {
     this.recent.delete(run);
     this.unwritten.delete(run);
+    this.early.delete(run);
   }
 
   /** Call it before reading the table directly. */
@@ -69,14 +79,20 @@ export class EffectsStore {
     clearImmediate(this.flushing);
     this.flushing = undefined;
     try {
-      for (const run of this.unwritten) writeFirst(() => this.upsert.run(this.textOf(run), run));
+      for (const run of this.unwritten)
+        writeFirst(() => this.upsert.run(this.textOf(run), run).changes || this.early.add(run));
     } catch (error) {
       this.log('Could not write what a run did', error);
     }
     this.unwritten.clear();
     // Many at a time, since a Map is slow to walk past its deleted entries.
     if (this.recent.size > KEPT_IN_MEMORY * 1.25)
-      for (const run of [...this.recent.keys()].slice(0, -KEPT_IN_MEMORY)) this.recent.delete(run);
+      for (const run of [...this.recent.keys()].slice(0, -KEPT_IN_MEMORY)) this.forget(run);
+  }
+
+  private writeSoon(run: number): void {
+    this.unwritten.add(run);
+    this.flushing ??= setImmediate(() => this.flush());
   }
 
   private textOf(run: number): string {

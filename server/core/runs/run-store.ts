@@ -64,7 +64,7 @@ export class RunStore {
     const highest = db.prepare<[], number | null>('SELECT max(id) FROM runs').pluck().get() ?? 0;
     this.lastId = this.lastClaimed = Math.max(highest, state.get<number>('last_run_id') ?? 0);
     this.lastIdAtStart = this.lastId;
-    this.effects = new EffectsStore(db, log, this.secrets);
+    this.effects = new EffectsStore(db, log, this.secrets, this.lastId);
     this.upsert = db.prepare(`
       INSERT INTO runs (id, kind, status, author, code, session, parent, cwd, created_at, duration_ms, exit_code, signal, timed_out, notes)
       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -96,6 +96,7 @@ export class RunStore {
     const failure = this.attempt(() =>
       this.upsert.run(run, kind, status, author, code, session, parent, cwd, created_at, outcome),
     );
+    this.effects.onRunStored(run);
     this.saved.emit(run);
     if (failure === undefined) return undefined;
     return isDiskFull(failure) ? DISK_FULL_NOTE : `This run is not in history: ${messageOf(failure)}.`;

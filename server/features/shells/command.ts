@@ -103,6 +103,8 @@ export class Command {
       return;
     }
     this.tree = new Tree(this.child.pid, this.services.processes);
+    // While the program starts, so that the reply waits only for a cheap update.
+    run.save();
     if (run.isFinished) void this.stop(true);
     if (launch.terminal && launch.stdin) {
       this.prompts?.hideEchoOf(launch.stdin);

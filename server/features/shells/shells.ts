@@ -160,7 +160,7 @@ export class Shells {
         run.write('stderr', `${messageOf(error)}\n`);
         run.finish('error');
       });
-    runs.store.secrets.addFrom(env);
+    if (!session.spec.private) runs.store.secrets.addFrom(env);
     return command;
   }
 
@@ -211,7 +211,7 @@ export class Shells {
     if (text?.includes('\0'))
       throw new DeckError('invalid', 'A command cannot hold a NUL character. Pass such data as stdin.');
     refuseMasked(text ?? '');
-    if (this.list().filter(({ run }) => !run.isFinished).length >= MAX_RUNNING)
+    if (this.services.runs.liveRuns().filter(({ id }) => this.commands.has(id)).length >= MAX_RUNNING)
       throw new DeckError(
         'limit',
         `${MAX_RUNNING} commands are already running. Stop some; list_sessions shows them.`,
