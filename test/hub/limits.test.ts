@@ -1,6 +1,7 @@
 // Past each limit the answer is a refusal that names the fix, and the hub goes on.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { closeSync, openSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
 import { LIMITS } from '../../server/protocol/limits.ts';
@@ -39,6 +40,28 @@ test('nesting, even deeper than any stack', async () => {
     );
   expect(await set(200_000)).toMatch(/nested more than 200 levels.*"isError":true/);
   expect(await set(LIMITS.nesting - 2)).toMatch(/\[run \d+ ok/);
+});
+
+test('a burst of large calls is answered, from a pipe or a file, with no warning', async () => {
+  const start = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'x', version: '1' } };
+  const code = `print(len("${'é'.repeat(50_000)}"))`;
+  const cell = { method: 'tools/call', params: { name: 'run_code', arguments: { code, session: 'burst' } } };
+  const input = [{ method: 'initialize', params: start }, ...Array(20).fill(cell)]
+    .map((message, id) => `${JSON.stringify({ jsonrpc: '2.0', id, ...message })}\n`)
+    .join('');
+  const file = openSync(world.write('burst.jsonl', input), 'r');
+  onTestFinished(() => closeSync(file));
+  for (const source of [{ input }, { stdio: [file] }]) {
+    const { stdout, stderr } = spawnSync(process.execPath, [BIN, 'mcp'], {
+      env: world.env,
+      cwd: world.home,
+      encoding: 'utf8',
+      timeout: 100_000,
+      ...source,
+    });
+    expect(stdout.match(/\\n50000/g)).toHaveLength(20);
+    expect(stderr).toBe('');
+  }
 });
 
 test('queue depth', async () => {

@@ -29,7 +29,11 @@ test('framing gives back every line however it is chunked, and drops only those 
   const property = fc.property(fc.array(text.filter(Boolean)), cuts, (lines, sizes) => {
     const seen = [];
     const push = lineSplitter({ line: (line) => seen.push(line), tooLong: () => seen.push(null) }, 60);
-    feed(Buffer.from(lines.map((line) => `${line}\n`).join('')), sizes, push);
+    feed(Buffer.from(lines.map((line) => `${line}\n`).join('')), sizes, (chunk) => {
+      push(chunk);
+      // As a reader does that uses its buffer again.
+      chunk.fill(0);
+    });
     expect(seen).toEqual(lines.map((line) => (Buffer.byteLength(line) > 60 ? null : line)));
   });
   fc.assert(property, SEEDED);

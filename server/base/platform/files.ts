@@ -84,9 +84,12 @@ export function isFolder(path: string): boolean {
 
 export function isProgram(path: string): boolean {
   try {
-    accessSync(path, constants.X_OK);
     // The Microsoft Store's aliases are links that only starting them can follow.
-    return /\\Microsoft\\WindowsApps\\.*\.exe$/i.test(path) || statSync(path).isFile();
+    const isAlias = /\\Microsoft\\WindowsApps\\.*\.exe$/i.test(path);
+    // Most paths that are tried do not exist, and an error costs far more than the look.
+    if (!isAlias && !(existsSync(path) && statSync(path).isFile())) return false;
+    accessSync(path, constants.X_OK);
+    return true;
   } catch {
     return false;
   }

@@ -1,5 +1,6 @@
 // Newline-delimited framing, used on every socket and control channel.
 
+import type { OnReadOpts } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import { isObject } from '../../protocol/json.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -13,6 +14,7 @@ export interface LineHandler {
 }
 
 const EXCERPT_BYTES = 256;
+const READ_BYTES = 65_536;
 
 /** Cost is linear in the input however it is chunked, and memory is bounded by `maxBytes`. */
 export function lineSplitter(
@@ -35,8 +37,9 @@ export function lineSplitter(
   return (chunk) => {
     let from = 0;
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, from)) {
-      hold(chunk.subarray(from, end));
-      const text = (parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts)).toString();
+      const isWhole = size === 0 && end - from <= maxBytes;
+      if (!isWhole) hold(chunk.subarray(from, end));
+      const text = isWhole ? chunk.toString('utf8', from, end) : Buffer.concat(parts).toString();
       const start = droppedStart;
       parts = [];
       size = 0;
@@ -45,12 +48,25 @@ export function lineSplitter(
       if (start !== undefined) handler.tooLong?.(start, text);
       else if (text) handler.line(text);
     }
-    if (from < chunk.length) hold(chunk.subarray(from));
+    // A copy, since the reader may use its buffer again.
+    if (from < chunk.length) hold(Buffer.from(chunk.subarray(from)));
   };
 }
 
 export function readLines(stream: Readable, handler: LineHandler): void {
   stream.on('data', lineSplitter(handler)).resume();
+}
+
+/** A socket's `onread` option. It spares each message a new buffer and the machinery of a stream. */
+export function directReader(onChunk: (chunk: Buffer) => void): OnReadOpts {
+  const buffer = Buffer.allocUnsafe(READ_BYTES);
+  return {
+    buffer,
+    callback(size) {
+      onChunk(buffer.subarray(0, size));
+      return true;
+    },
+  };
 }
 
 export function writeLine(stream: Writable, message: unknown): void {

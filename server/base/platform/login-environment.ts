@@ -50,10 +50,13 @@ export function withoutNvmList(folders: string[]): string[] {
 /** Windows ignores the case of names, so there they become upper case. Empty values there are dropped. */
 export function normalize(env: NodeJS.ProcessEnv, platform: NodeJS.Platform = process.platform): Environment {
   const windows = platform === 'win32';
-  const entries = Object.entries(env).flatMap(([name, value]): [string, string][] =>
-    value === undefined || (windows && !value) ? [] : [[windows ? name.toUpperCase() : name, value]],
-  );
-  return Object.fromEntries(entries.filter(([name]) => !NEVER_INHERITED.includes(name)));
+  const normal: Environment = {};
+  for (const given of Object.keys(env)) {
+    const name = windows ? given.toUpperCase() : given;
+    const value = env[given];
+    if (value !== undefined && (value || !windows) && !NEVER_INHERITED.includes(name)) normal[name] = value;
+  }
+  return normal;
 }
 
 /** Adds variables that a user gave. On Windows their `Path` must replace `PATH`, not stand beside it. */

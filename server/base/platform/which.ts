@@ -8,8 +8,14 @@ export function programAt(path: string, env: Environment): string | undefined {
   return endings.map((ending) => path + ending.toLowerCase()).find(isProgram);
 }
 
-/** Every program of that name on an environment's PATH, in order. */
+/** The programs of that name on an environment's PATH, in order, each looked for only when it is asked for. */
+export function* programsOnPath(name: string, env: Environment): Generator<string> {
+  for (const folder of new Set((env.PATH ?? '').split(delimiter))) {
+    const program = folder && programAt(join(folder, name), env);
+    if (program) yield program;
+  }
+}
+
 export function whichAll(name: string, env: Environment): string[] {
-  const folders = new Set((env.PATH ?? '').split(delimiter).filter(Boolean));
-  return [...folders].flatMap((folder) => programAt(join(folder, name), env) ?? []);
+  return [...programsOnPath(name, env)];
 }

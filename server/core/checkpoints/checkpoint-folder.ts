@@ -58,10 +58,12 @@ const readText = (path: string): string =>
 export class CheckpointFolder {
   private readonly journal: string;
   private readonly chunks: string;
+  private readonly latest: string;
 
   constructor(readonly path: string) {
     this.journal = join(path, 'journal');
     this.chunks = join(path, 'chunks');
+    this.latest = join(path, 'latest');
   }
 
   get exists(): boolean {
@@ -133,12 +135,11 @@ export class CheckpointFolder {
 
   /** The last run that changed something. It is overwritten in place, which even a full disk allows. */
   get latestRun(): number {
-    const path = join(this.path, 'latest');
-    return existsSync(path) ? Number(readText(path)) : 0;
+    return existsSync(this.latest) ? Number(readText(this.latest)) : 0;
   }
 
   set latestRun(run: number) {
-    withFile(join(this.path, 'latest'), constants.O_WRONLY | constants.O_CREAT, (file) =>
+    withFile(this.latest, constants.O_WRONLY | constants.O_CREAT, (file) =>
       writeSync(file, String(run).padStart(16), 0),
     );
   }

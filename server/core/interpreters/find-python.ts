@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { isFolder } from '../../base/platform/files.ts';
 import { resolveUserPath } from '../../base/platform/paths.ts';
-import { programAt, whichAll } from '../../base/platform/which.ts';
+import { programAt, programsOnPath } from '../../base/platform/which.ts';
 import type { Environment } from '../../protocol/caller.ts';
 import { DeckError } from '../../protocol/errors.ts';
 import { contentOf, entriesOf, INSIDE_ENVIRONMENT, pythonIn } from './layout.ts';
@@ -23,8 +23,8 @@ function isStub(path: string): boolean {
   );
 }
 
-export function pythonsOnPath(names: string[], env: Environment): string[] {
-  return names.flatMap((name) => whichAll(name, env)).filter((path) => !isStub(path));
+export function* pythonsOnPath(names: string[], env: Environment): Generator<string, undefined> {
+  for (const name of names) for (const path of programsOnPath(name, env)) if (!isStub(path)) yield path;
 }
 
 /** The Python 3 of the highest version, among folders that are named after theirs. */
@@ -88,7 +88,7 @@ export function findPython(chosen: string, cwd: string, env: Environment): strin
   const isName = basename(chosen) === chosen;
   const found =
     tried.map((each) => programAt(each, env)).find((each) => each && !isStub(each)) ??
-    (isName ? pythonsOnPath([chosen], env)[0] : undefined);
+    (isName ? pythonsOnPath([chosen], env).next().value : undefined);
   if (found) return found;
   throw new DeckError(
     'not_found',

@@ -8,6 +8,7 @@ export const INSIDE_ENVIRONMENT = ['bin/python', 'bin/python3', 'Scripts/python.
 export const PROJECT_VENVS = ['.venv', 'venv', 'env'];
 
 export function pythonIn(folder: string): string | undefined {
+  if (!existsSync(folder)) return undefined;
   return INSIDE_ENVIRONMENT.map((inside) => join(folder, inside)).find(isProgram);
 }
 

@@ -69,7 +69,7 @@ export class PythonEnvironments {
   /** The machine's own Python. */
   base(env: Environment): string {
     const found =
-      pythonsOnPath(['python3', 'python'], env)[0] ??
+      pythonsOnPath(['python3', 'python'], env).next().value ??
       installedPython(env) ??
       newestPythonIn(entriesOf(this.fetchedFolder));
     if (found) return found;

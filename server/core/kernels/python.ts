@@ -22,5 +22,5 @@ export function spawnPythonKernel(
   // repldeck_kernel/windows.py tells it from a user's own by its spelling.
   const env = { PYTHONIOENCODING: 'utf_8', ...(!launch.env.PYTHONHASHSEED && FIXED_HASHES), ...launch.env };
   const command = { command: launch.interpreter, args: [join(PYTHON_ROOT, 'start_kernel.py')], env };
-  return new ProcessKernel(processes, command, launch.cwd, usersFrames);
+  return new ProcessKernel(processes, command, launch.cwd, { crashReport: usersFrames });
 }

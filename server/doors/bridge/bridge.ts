@@ -1,8 +1,9 @@
 // What an MCP client starts: relays its stdio to the hub, and outlives the hub. It tracks only request
 // ids and the handshake, and never sends a call twice.
-import type { Socket } from 'node:net';
+import { Socket } from 'node:net';
+import type { Readable } from 'node:stream';
 import { VERSION } from '../../base/platform/installation.ts';
-import { parseObject, readLines, writeLine } from '../../base/platform/lines.ts';
+import { directReader, lineSplitter, parseObject, writeLine } from '../../base/platform/lines.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { connectOrStart } from '../socket/auto-start.ts';
@@ -30,7 +31,17 @@ const HUB_LOST =
   'ReplDeck stopped during this call. The call may have run in part, and was not sent again. The next call starts ReplDeck again.';
 const HUB_QUIT = 'ReplDeck is not running. The next tool call starts it.';
 
+function readInput(onChunk: (chunk: Buffer) => void): Readable {
+  try {
+    return new Socket({ fd: 0, readable: true, writable: false, onread: directReader(onChunk) }).resume();
+  } catch {
+    // It is a file or a terminal.
+    return process.stdin.on('data', onChunk);
+  }
+}
+
 export class Bridge {
+  private hasInputEnded = false;
   private hub?: Socket;
   private hasConnected = false;
   private readonly introduction: Introduction;
@@ -50,12 +61,15 @@ export class Bridge {
   }
 
   start(): void {
-    readLines(process.stdin, {
+    const onChunk = lineSplitter({
       line: (line) => this.fromClient(line),
       tooLong: (...ends) => this.refuseTooLong(ends),
     });
     process.stdout.on('error', () => process.exit(0));
-    process.stdin.on('end', () => this.exitIfDone());
+    readInput(onChunk).on('end', () => {
+      this.hasInputEnded = true;
+      this.exitIfDone();
+    });
   }
 
   private fromClient(line: string): void {
@@ -115,7 +129,11 @@ export class Bridge {
   }
 
   private async connect(mayStart: boolean): Promise<Socket | undefined> {
-    const connection = await (mayStart ? connectOrStart : connectToHub)(this.home, this.introduction);
+    const connection = await (mayStart ? connectOrStart : connectToHub)(
+      this.home,
+      this.introduction,
+      (line) => this.fromHub(line),
+    );
     if (!connection) return undefined;
     const { socket, version } = connection;
     if (version !== VERSION) {
@@ -129,7 +147,6 @@ export class Bridge {
       this.hub = undefined;
       for (const [id, { isSent }] of this.inFlight) if (isSent) this.fail(id, HUB_LOST);
     });
-    readLines(socket, { line: (line) => this.fromHub(line) });
     for (const message of this.handshake) writeLine(socket, message);
     return socket;
   }
@@ -178,7 +195,7 @@ export class Bridge {
   /** A client that has closed our input still gets the answers that it is owed. */
   private exitIfDone(): void {
     const isOwed = ({ method }: Unanswered): boolean => method !== 'subscriptions/listen';
-    if (process.stdin.readableEnded && ![...this.inFlight.values()].some(isOwed))
+    if (this.hasInputEnded && ![...this.inFlight.values()].some(isOwed))
       process.stdout.write('', () => process.exit(0));
   }
 }

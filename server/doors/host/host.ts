@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { makePrivateFolder } from '../../base/platform/files.ts';
+import { trimHeap } from '../../base/platform/heap.ts';
 import { VERSION } from '../../base/platform/installation.ts';
 import { openLog } from '../../base/platform/log.ts';
 import { refreshPythonCopy } from '../../base/platform/python-copy.ts';
@@ -10,6 +11,9 @@ import { launcherPath, writeLauncher } from '../../features/clients/launcher.ts'
 import type { Hub } from '../../hub/hub.ts';
 import { DeckError, messageOf } from '../../protocol/errors.ts';
 import { followHttpSetting } from './http-setting.ts';
+
+/** With no run for this long, a hub that has its process to itself gives back spare memory. */
+const QUIET_MS = 10_000;
 
 export interface Host {
   hub: Hub;
@@ -82,5 +86,7 @@ export async function hostHub(home: string): Promise<Host | undefined> {
 /** For a process that exists to host: stops the hub on a signal, and resolves once it has stopped. */
 export function hostUntilStopped(host: Host): Promise<void> {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, host.stop);
-  return host.stopped;
+  const quiet = setTimeout(trimHeap, QUIET_MS).unref();
+  host.hub.runs.store.saved.subscribe(() => quiet.refresh());
+  return host.stopped.finally(() => clearTimeout(quiet));
 }

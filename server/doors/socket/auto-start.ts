@@ -78,13 +78,17 @@ function waysToStart(home: string): Way[] {
   return [...helpers, ...hubs].map((command) => () => start(command, home, helpers.includes(command)));
 }
 
-export async function connectOrStart(home: string, introduction: Introduction): Promise<HubConnection> {
+export async function connectOrStart(
+  home: string,
+  introduction: Introduction,
+  onLine?: (line: string) => void,
+): Promise<HubConnection> {
   let ways: Way[] | undefined;
   let attempt: Attempt | undefined;
   let lostRaceAt: number | undefined;
   try {
     for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await sleep(RETRY_MS)) {
-      const connection = await connectToHub(home, introduction);
+      const connection = await connectToHub(home, introduction, onLine);
       if (connection) return connection;
       ways ??= waysToStart(home);
       if (attempt) {

@@ -2,7 +2,14 @@
 import { readFileSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { VERSION } from '../../base/platform/installation.ts';
-import { parseObject, readFirstLine, readLines, writeLine } from '../../base/platform/lines.ts';
+import {
+  directReader,
+  lineSplitter,
+  parseObject,
+  readFirstLine,
+  readLines,
+  writeLine,
+} from '../../base/platform/lines.ts';
 import { addressFile } from '../../base/platform/paths.ts';
 import type { Environment } from '../../protocol/caller.ts';
 import { DeckError } from '../../protocol/errors.ts';
@@ -12,7 +19,7 @@ import { type RpcHandler, type RpcMessage, RpcPeer } from '../../protocol/rpc.ts
 export type Introduction = Pick<Hello, 'role' | 'id' | 'profile' | 'interactive'>;
 
 export interface HubConnection {
-  /** Paused, with the welcome already read. */
+  /** With the welcome already read. It is paused, unless its lines go to an `onLine`. */
   socket: Socket;
   version: string;
   pid: number;
@@ -35,14 +42,31 @@ function workingFolder(): string {
   }
 }
 
+function open(path: string, onLine?: (line: string) => void): [Socket, Promise<string | undefined>] {
+  if (!onLine) {
+    const socket = connect(path);
+    return [socket, readFirstLine(socket)];
+  }
+  const first = Promise.withResolvers<string | undefined>();
+  let take: (line: string) => void = first.resolve;
+  const line = (text: string): void => {
+    take(text);
+    take = onLine;
+  };
+  const socket = connect({ path, onread: directReader(lineSplitter({ line })) });
+  return [socket.on('close', () => first.resolve(undefined)), first.promise];
+}
+
 /** Undefined if no hub is running. Throws if one is, and turns us away. */
 export async function connectToHub(
   home: string,
   introduction: Introduction,
+  onLine?: (line: string) => void,
 ): Promise<HubConnection | undefined> {
   const address = readAddress(home);
   if (!address?.socket) return undefined;
-  const socket = connect(address.socket).on('error', () => {});
+  const [socket, firstLine] = open(address.socket, onLine);
+  socket.on('error', () => {});
   const hello: Hello = {
     ...introduction,
     wire: WIRE_VERSION,
@@ -53,7 +77,7 @@ export async function connectToHub(
     env: process.env as Environment,
   };
   writeLine(socket, hello);
-  const welcome = parseObject<Welcome>((await readFirstLine(socket)) ?? '');
+  const welcome = parseObject<Welcome>((await firstLine) ?? '');
   if (welcome?.ok) return { socket, version: welcome.version, pid: welcome.pid };
   socket.destroy();
   // A new hub may have taken the old one's place since the address was read.

@@ -19,5 +19,5 @@ export function startNodeKernel(
     args: [...FLAGS, script, packageFolder],
     env: { ...launch.env, ...own },
   };
-  return new ProcessKernel(processes, command, launch.cwd).start(launch);
+  return new ProcessKernel(processes, command, launch.cwd, { hasWatchdog: true }).start(launch);
 }

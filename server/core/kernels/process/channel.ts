@@ -1,5 +1,6 @@
 // The wires of a kernel process: RPC on descriptors 3 (to it) and 4 (from it), and output on 1 and 2.
 // A message marked `fenced` takes its place in the output, at the fence that the kernel wrote for it.
+// A kernel with a watchdog also has descriptor 5, for what must be heard while its main thread is held up.
 import type { ChildProcess } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { parseObject, readLines, writeLine } from '../../../base/platform/lines.ts';
@@ -17,8 +18,14 @@ export interface ChannelHandler {
 export function openChannel(child: ChildProcess, secret: string, handler: ChannelHandler): RpcPeer {
   const [stdout, stderr, replies] = [1, 2, 4].map((fd) => child.stdio[fd]) as [Readable, Readable, Readable];
   const requests = child.stdio[3] as Writable;
-  for (const pipe of [stdout, stderr, requests, replies]) pipe.on('error', () => {});
-  const peer = new RpcPeer((message) => writeLine(requests, message), handler.request);
+  const watchdog = child.stdio.at(5) as Writable | undefined;
+  for (const pipe of child.stdio) pipe?.on('error', () => {});
+  const peer = new RpcPeer((message) => {
+    // A negative id is that of a request for which the main thread blocks.
+    const isAwaited = (message.id ?? 0) < 0;
+    writeLine(watchdog && isAwaited ? watchdog : requests, message);
+    if (watchdog && message.method === 'interrupt') writeLine(watchdog, message);
+  }, handler.request);
 
   // The two pipes race, so whichever side is ahead waits for the other.
   const messages: RpcMessage[] = [];

@@ -32,7 +32,7 @@ export class OutputDemux {
     let from = 0;
     let mark = chunk.indexOf(this.prefix);
     for (; mark >= 0 && mark + this.prefix.length < chunk.length; mark = chunk.indexOf(this.prefix, from)) {
-      this.emit(chunk.subarray(from, mark));
+      if (mark > from) this.emit(chunk.subarray(from, mark));
       from = mark + this.prefix.length + 1;
       const letter = String.fromCharCode(chunk[from - 1] as number);
       let message: string | undefined;
@@ -54,11 +54,13 @@ export class OutputDemux {
       this.stream = 'stdout';
       this.handler.fence(message);
     }
+    this.held = undefined;
+    if (from === chunk.length) return;
     // The chunk may end inside a mark.
     const last = chunk.lastIndexOf(0);
     const isPartial =
       last >= from && this.prefix.subarray(0, chunk.length - last).equals(chunk.subarray(last));
-    this.held = isPartial ? chunk.subarray(last) : undefined;
+    if (isPartial) this.held = chunk.subarray(last);
     this.emit(chunk.subarray(from, isPartial ? last : undefined));
   }
 

@@ -43,6 +43,13 @@ function checkpointDriver(peer: RpcPeer): CheckpointDriver {
   };
 }
 
+interface Traits {
+  /** With this, its stderr is not output but its last words, which the function tidies. */
+  crashReport?(stderr: string): string;
+  /** It has a thread that reads descriptor 5. */
+  hasWatchdog?: boolean;
+}
+
 export class ProcessKernel implements Kernel {
   info: KernelInfo;
   calls: ReadonlySet<CallName> = new Set();
@@ -55,21 +62,18 @@ export class ProcessKernel implements Kernel {
   private heldOutput = '';
   private currentRun?: number;
 
-  /**
-   * The process gets its secret for marking output as its last argument. `start` gives it to a session.
-   * With `crashReport`, its stderr is not output but its last words, which that function tidies.
-   */
+  /** The process gets its secret for marking output as its last argument. `start` gives it to a session. */
   constructor(
     processes: ProcessOwner,
     { command, args, env }: Command,
     cwd: string,
-    private readonly crashReport?: (stderr: string) => string,
+    private readonly traits: Traits,
   ) {
     const secret = randomBytes(6).toString('hex');
     this.child = processes.spawn(command, [...args, secret], {
       cwd,
       env,
-      stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'],
+      stdio: ['ignore', ...Array<'pipe'>(traits.hasWatchdog ? 5 : 4).fill('pipe')],
     });
     this.info = { interpreter: command, version: '' };
     const hold = (text: string): void => {
@@ -79,7 +83,7 @@ export class ProcessKernel implements Kernel {
       this.listener ? this.listener.output(stream, text) : hold(text);
     this.peer = openChannel(this.child, secret, {
       output,
-      stderr: (text) => (crashReport ? hold(text) : output('stderr', text)),
+      stderr: (text) => (traits.crashReport ? hold(text) : output('stderr', text)),
       request: (method, params) => this.answer(method, params),
     });
     this.exited = this.watchExit();
@@ -191,7 +195,7 @@ export class ProcessKernel implements Kernel {
 
   private async watchExit(): Promise<string> {
     const cause = await causeOfEnd(this.child);
-    if (this.crashReport) this.listener?.output('traceback', this.crashReport(this.heldOutput));
+    if (this.traits.crashReport) this.listener?.output('traceback', this.traits.crashReport(this.heldOutput));
     for (const pipe of this.child.stdio) pipe?.destroy();
     this.peer.close(new DeckError('unavailable', `The kernel ${cause}.`));
     return cause;

@@ -1,5 +1,7 @@
 // The kernel's end of the control channel. docs/architecture.md has the messages.
+import { Socket } from 'node:net';
 import { Worker } from 'node:worker_threads';
+import { directReader, lineSplitter } from '../../../../base/platform/lines.ts';
 import { LIMITS } from '../../../../protocol/limits.ts';
 import type { RpcMessage } from '../../../../protocol/rpc.ts';
 import { writeAll } from './output.ts';
@@ -24,14 +26,32 @@ export class Channel {
       stdout: true,
       stderr: true,
     });
-    watchdog.on('message', (line: string) => {
+    // An interrupt can unwind any handler, so lines wait here, and each gets a turn of the event loop to itself.
+    const inbox: string[] = [];
+    const takeNext = (): void => {
+      const line = inbox.shift();
+      if (line === undefined) return;
+      if (inbox.length) setImmediate(takeNext);
       const message: RpcMessage = JSON.parse(line);
       const id = message.id as number;
-      if (message.method === 'interrupt') Atomics.store(taken, 0, id);
-      if (message.method !== undefined) return onRequest(message);
+      if (message.method === 'interrupt' && id > Atomics.load(taken, 0)) Atomics.store(taken, 0, id);
+      if (message.method !== undefined) {
+        onRequest(message);
+        return;
+      }
       this.awaited.get(id)?.(message);
       this.awaited.delete(id);
+    };
+    watchdog.on('message', (line: string) => {
+      inbox.push(line);
+      takeNext();
     });
+    const split = lineSplitter({ line: (line) => inbox.push(line) });
+    const onread = directReader((chunk) => {
+      split(chunk);
+      takeNext();
+    });
+    new Socket({ fd: 3, readable: true, writable: false, onread }).on('error', () => {}).resume();
   }
 
   /** Sends a message, in its place among the output. A short one goes in whole, which saves the hub a read. */

@@ -1,4 +1,4 @@
-// A thread that reads the hub's messages, so that an interrupt is heard even while the main thread loops.
+// A thread that hears interrupts even while the main thread loops, and the answers for which it blocks.
 import { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort, workerData } from 'node:worker_threads';
@@ -26,24 +26,19 @@ async function insist(line: string, id: number): Promise<void> {
   await sleep(GRACE_MS);
   while (latest === id && Atomics.load(taken, 0) < id) {
     await breakMainThread();
-    // Again, in case it was the message's own handler that was unwound.
+    // In case it was the handler of the main thread's own copy that was unwound.
     parentPort?.postMessage(line);
     await sleep(GRACE_MS);
   }
 }
 
-const requests = new Socket({ fd: 3, readable: true, writable: false });
+const requests = new Socket({ fd: 5, readable: true, writable: false });
 requests.on('error', () => {}).on('close', () => process.kill(process.pid, 'SIGKILL'));
 readLines(requests, {
   line(line) {
-    const awaited = /^\{"id":-(\d+),/.exec(line)?.[1];
-    if (awaited) {
-      Atomics.store(taken, 1, Number(awaited));
-      Atomics.notify(taken, 1);
-      return;
-    }
-    parentPort?.postMessage(line);
-    const id = /^\{"id":(\d+),"method":"interrupt"/.exec(line)?.[1];
-    if (id) void insist(line, Number(id));
+    const { id, method } = JSON.parse(line);
+    if (method === 'interrupt') return void insist(line, id);
+    Atomics.store(taken, 1, -id);
+    Atomics.notify(taken, 1);
   },
 });
