@@ -101,9 +101,10 @@ class DataFile:
             except (EOFError, OSError, zlib.error, lzma.LZMAError):
                 return 4 * BLOCK_BYTES
 
-    def _blocks(self) -> Iterator[bytes]:
-        left = float("inf") if self._opener else self._stored_bytes or BLOCK_BYTES
+    def _blocks(self, start: int = 0) -> Iterator[bytes]:
+        left = float("inf") if self._opener else (self._stored_bytes or BLOCK_BYTES) - start
         with (self._opener or open)(self.path, "rb") as stream:
+            stream.seek(start)
             pending = b""
             try:
                 while left > 0:
@@ -144,12 +145,12 @@ class DataFile:
             )
         return encoding
 
-    def texts(self, encoding: str, errors: str = "strict") -> Iterator[str]:
+    def texts(self, encoding: str, errors: str = "strict", start: int = 0) -> Iterator[str]:
         """Blocks of whole lines, each line ending as a plain newline."""
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), translate=True)
         unfinished: list[str] = []
         try:
-            for block in self._blocks():
+            for block in self._blocks(start):
                 text = decoder.decode(block)
                 # Looking is many times as quick as replacing nothing.
                 whole, newline, rest = (text.replace("\0", "") if "\0" in text else text).rpartition("\n")

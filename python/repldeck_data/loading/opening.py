@@ -34,7 +34,9 @@ def open_source(file: DataFile, options: TableOptions, is_thorough: bool = True)
     texts = partial(file.texts, encoding)
     is_json = looks_like_json(file.head[:8000].decode(encoding, "ignore"))
     source = (
-        JsonSource(path, texts, file.size()) if is_json else TextSource(path, texts, file.size(), options)
+        JsonSource(path, texts, file.size())
+        if is_json
+        else TextSource(path, texts, file.size(), options, file)
     )
     source.description += f", {encoding_label(encoding, is_guess=not options.encoding)}"
     source.plan.layout.update(encoding=encoding, compression=file.compression)

@@ -6,6 +6,7 @@ from typing import Any, Iterator
 
 from ..outcome import listed
 from .delimited import footer_rows
+from .expectations import Expectations
 from .plan import Plan
 
 #: How many rows under a table can be totals and remarks.
@@ -15,6 +16,7 @@ FOOTER_ROWS = 5
 class Source:
     #: Whether the file types its own numbers, so that only dates are looked for in its text.
     types_itself = False
+    is_all_text = False
     separator = ","
 
     def __init__(self, plan: Plan, description: str, size: float) -> None:
@@ -25,6 +27,8 @@ class Source:
         self.ahead = 0.0
         #: Complete once all the batches have been read.
         self.notes: list[str] = []
+        #: Kept up to date by its reader. A source may give these columns converted, and not as text.
+        self.expected: Expectations = {}
 
     def batches(self) -> Iterator[Any]:
         """DataFrames, at least one. A later one may have more columns."""

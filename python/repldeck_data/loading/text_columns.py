@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .delimited import Dialect
 from .plan import Conversion
-from .spellings import Rewrite
+from .spellings import MAX_DIGITS, Rewrite
 
 _ISO = re.compile(r"%Y-%m-%d(?:[T ]%H:%M(?::%S(?:\.%f)?)?(?:%z)?)?")
 
@@ -40,6 +41,31 @@ def as_texts(values: Any) -> Any:
         with suppress(UnicodeEncodeError):
             return column.astype("string[pyarrow]")
     return column.astype(object)
+
+
+def texts_in_arrow(data: bytes, names: list[str], dialect: Dialect, has_quotes: bool) -> dict[str, Any]:
+    """The columns of separated UTF-8. Raises ValueError unless every row has a cell for each name."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    # pandas takes only its own kind of Arrow text, which changed in 2.2.
+    kind = pa.array(pd.array([""], "string[pyarrow]")).type
+    places = [str(place) for place in range(len(names))]
+    table = csv.read_csv(
+        pa.py_buffer(data),
+        csv.ReadOptions(column_names=places, block_size=len(data) + 1, use_threads=False),
+        csv.ParseOptions(
+            delimiter=dialect.separator,
+            quote_char=has_quotes and dialect.quote,
+            escape_char=dialect.escapes and "\\",
+            newlines_in_values=has_quotes or dialect.escapes,
+        ),
+        csv.ConvertOptions(column_types=dict.fromkeys(places, kind), check_utf8=False),
+    )
+    return {
+        name: pd.Series(pd.arrays.ArrowStringArray(each), copy=False)
+        for name, each in zip(names, table.columns)
+    }
 
 
 def inferred(column: Any) -> Any:
@@ -87,6 +113,19 @@ def trimmed(texts: Any) -> Any:
     return texts.str.strip()
 
 
+def starts_after(texts: Any, mark: str) -> bool:
+    """Whether no value is empty, and each begins with a later character than this one. It is quick."""
+    array = _arrow(texts)
+    if array is None or not len(array):
+        return False
+    data, starts = _bytes_of(array)
+    return bool(np.diff(starts).min() > 0 and data.take(starts[:-1]).min() > ord(mark))
+
+
+def holds(texts: Any, value: str) -> bool:
+    return bool(_arrow(texts).index(value).as_py() >= 0)
+
+
 def _levelled(data: Any, starts: Any) -> Any:
     is_digit = (data - np.uint8(48)) < 10
     follows_digit = np.concatenate([[False], is_digit])
@@ -105,6 +144,29 @@ def shapes_of(texts: Any) -> list[str]:
         data = np.frombuffer("\0".join(texts.tolist()).encode(errors="replace"), np.uint8)
         return list(dict.fromkeys(_levelled(data, 0).tobytes().decode().split("\0")))
     return list(_with_bytes(array, _levelled(*_bytes_of(array))).unique().to_pylist())
+
+
+def plain_numbers(texts: Any, conversion: Conversion) -> Any:
+    """The values, or None unless each is only digits, a minus and the decimal mark: -12.5, but not 007."""
+    array = _arrow(texts)
+    data, starts = _bytes_of(array)
+    data, mark = data[starts[0] :], conversion.reading
+    if not len(data) or data.min() < ord(",") or data.max() > ord("9") or (mark == "," and ord(".") in data):
+        return None
+    lengths = np.diff(starts)
+    firsts = starts[:-1] - starts[0]
+    if data.min() <= ord("-"):
+        is_signed = data.take(firsts, mode="clip") == ord("-")
+        firsts, lengths = firsts + is_signed, lengths - is_signed
+    after_zeros = firsts[(data.take(firsts, mode="clip") == ord("0")) & (lengths > 1)] + 1
+    if (data[after_zeros] >= ord("0")).any():
+        return None
+    # Arrow refuses the rest, such as 1-2, and 1.5 among integers.
+    with suppress(ValueError):
+        values = convert(texts, conversion)
+        if lengths.max() <= MAX_DIGITS or -(10**MAX_DIGITS) < values.min() <= values.max() < 10**MAX_DIGITS:
+            return values
+    return None
 
 
 def _rewritten(texts: Any, rewrites: list[Rewrite]) -> Any:
@@ -130,9 +192,8 @@ def _numbers(texts: Any, dtype: str) -> Any:
     if array is None:
         return (texts if dtype == "float64" else texts.astype("string[python]")).astype(dtype)
     numbers = array.cast(dtype.lower())
-    return numbers.to_pandas(types_mapper=lambda _: pd.Int64Dtype() if dtype == "Int64" else None).set_axis(
-        texts.index
-    )
+    values = pd.Int64Dtype().__from_arrow__(numbers) if dtype == "Int64" else numbers.to_numpy(False)
+    return pd.Series(values, texts.index, copy=False)
 
 
 def _would_overflow(dates: Any) -> bool:
@@ -157,8 +218,9 @@ def read_times(texts: Any, conversion: Conversion) -> Any:
         import pyarrow as pa
 
         with suppress(pa.ArrowInvalid):
-            times = array.cast(pa.timestamp("ns", "UTC" if is_utc else None)).to_pandas()
-            return times.set_axis(texts.index).astype(dtype)
+            times = array.cast(pa.timestamp("ns", "UTC" if is_utc else None)).to_numpy(False)
+            column = pd.Series(times, texts.index, copy=False)
+            return column.dt.tz_localize("UTC") if is_utc else column
     codes, distinct = pd.factorize(texts)
     spelled = pd.Series(np.asarray(distinct, object), dtype=object)
     times = pd.Series(pd.NaT, index=range(len(spelled)), dtype=dtype)
@@ -178,8 +240,9 @@ def convert(texts: Any, conversion: Conversion) -> Any:
     if conversion.kind == "boolean":
         values = (texts.str.lower() == "true").astype("boolean")
         return values.mask(texts.isin(conversion.gaps)).astype(conversion.dtype)
-    is_empty = texts == ""
-    array = _arrow(texts.mask(is_empty) if is_empty.any() else texts)
+    array = _arrow(texts)
     if array is None:
-        return inferred(pd.Series(np.where(is_empty, None, texts), index=texts.index, dtype=object))
+        return inferred(pd.Series(np.where(texts == "", None, texts), index=texts.index, dtype=object))
+    is_empty = np.diff(_bytes_of(array)[1]) == 0
+    array = _arrow(texts.mask(is_empty)) if is_empty.any() else array
     return array.to_pandas().set_axis(texts.index)

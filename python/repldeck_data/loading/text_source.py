@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import re
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, Callable, Iterator
 
@@ -23,9 +24,11 @@ from .delimited import (
     sniff,
     unclosed_quote,
 )
+from .files import DataFile
 from .plan import Plan, TableOptions
+from .regular_rows import RegularRows
 from .source import FOOTER_ROWS, Source, StartAgain, without_footer
-from .text_columns import as_texts, has_arrow, trimmed
+from .text_columns import as_texts, has_arrow, texts_in_arrow, trimmed
 
 #: Put after each block. If it does not come out as a row, the block ends inside a quoted value.
 _END = "\x1e"
@@ -35,10 +38,18 @@ _STRAY = "Text follows a closing quote"
 
 
 class TextSource(Source):
+    is_all_text = True
+
     def __init__(
-        self, path: str, texts: Callable[[], Iterator[str]], size: float, options: TableOptions
+        self,
+        path: str,
+        texts: Callable[[], Iterator[str]],
+        size: float,
+        options: TableOptions,
+        file: DataFile | None = None,
     ) -> None:
-        self._texts = texts
+        """With the `file` that `texts` reads, most of it can be read on several cores."""
+        self._texts, self._file = texts, file
         lines = chain.from_iterable(map(io.StringIO, texts()))
         start = list(islice(lines, SAMPLE_ROWS + (options.header_row or 0)))
         self.dialect = sniff(start, options.separator)
@@ -61,22 +72,23 @@ class TextSource(Source):
         )
 
     def batches(self) -> Iterator[Any]:
-        """Parses each block on another core while the one before is typed."""
-        batches = self._batches()
-        # Nothing is read ahead of the first, from which the memory that is needed is estimated.
-        yield next(batches)
-        with ThreadPoolExecutor(1) as pool:
-            coming = pool.submit(next, batches, None)
-            while (batch := coming.result()) is not None:
-                coming = pool.submit(next, batches, None)
-                yield batch
+        self.notes, self.done, self.ahead = list(self.heading.notes), 0, 0
+        layout = self.plan.layout
+        layout.update(self.dialect._asdict(), names=list(self.heading.names))
+        layout.update(blanks=0, repeats=0, comments=0, footer=0)
+        texts, to_skip, self._had_quotes = self._texts(), layout["skip_lines"], False
+        if self._file and has_arrow():
+            rows = RegularRows(self._file, layout["encoding"], self.dialect, self.heading)
+            for block in rows.blocks(to_skip, self.expected) if rows.may_apply else []:
+                self.done, self._had_quotes = block.end, self._had_quotes or block.has_quotes
+                texts, to_skip = self._file.texts(layout["encoding"], start=block.end), 0
+                yield block.frame
+        yield from _read_ahead(self._careful_batches(texts, to_skip))
 
-    def _batches(self) -> Iterator[Any]:
-        self.notes, self.done = list(self.heading.notes), 0
-        names, layout = list(self.heading.names), self.plan.layout
-        layout.update(self.dialect._asdict(), names=names, blanks=0, repeats=0, comments=0, footer=0)
-        held, self._had_quotes = None, False
-        for frame in self._blocks(names):
+    def _careful_batches(self, texts: Iterator[str], to_skip: int) -> Iterator[Any]:
+        layout, held = self.plan.layout, None
+        names = layout["names"]
+        for frame in self._blocks(texts, to_skip, names):
             frame = self._records(frame)
             # The last rows are told from totals by the rows before them, so a short block joins the previous.
             if held is not None and len(frame) <= 20 * FOOTER_ROWS:
@@ -99,9 +111,9 @@ class TextSource(Source):
             self.is_regular = False
         yield last
 
-    def _blocks(self, names: list[str]) -> Iterator[Any]:
-        pending, to_skip, retry_at = "", self.plan.layout["skip_lines"], 0
-        for text in chain(self._texts(), [""]):
+    def _blocks(self, texts: Iterator[str], to_skip: int, names: list[str]) -> Iterator[Any]:
+        pending, retry_at = "", 0
+        for text in chain(texts, [""]):
             is_last = not text
             self.done += len(text)
             self.ahead = len(text)
@@ -155,7 +167,11 @@ class TextSource(Source):
         text = f"{self.dialect.prepared(text)}\n{separator.join([_END] * width)}\n"
         frame = None
         if has_arrow() and not is_padded and separator.isascii():
-            frame = _parse_with_arrow(text, width, self.dialect)
+            with suppress(ValueError):
+                names = [str(place) for place in range(width)]
+                frame = pd.DataFrame(
+                    texts_in_arrow(text.encode(), names, self.dialect, quote in text), copy=False
+                )
         if frame is None or escapes:
             self.is_regular = False
         if frame is None:
@@ -183,30 +199,15 @@ class TextSource(Source):
         return frame
 
 
-def _parse_with_arrow(text: str, width: int, dialect: Dialect) -> Any:
-    """None unless every row has the same width."""
-    import pyarrow as pa
-    from pyarrow import csv
-
-    names = [str(place) for place in range(width)]
-    # pandas takes only its own kind of Arrow text, which changed in 2.2.
-    kind = pa.array(pd.array([""], "string[pyarrow]")).type
-    try:
-        data = text.encode()
-        table = csv.read_csv(
-            pa.py_buffer(data),
-            csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
-            csv.ParseOptions(
-                delimiter=dialect.separator,
-                quote_char=dialect.quote in text and dialect.quote,
-                escape_char=dialect.escapes and "\\",
-                newlines_in_values=dialect.quote in text or dialect.escapes,
-            ),
-            csv.ConvertOptions(column_types=dict.fromkeys(names, kind), check_utf8=False),
-        )
-    except (pa.ArrowInvalid, UnicodeEncodeError):
-        return None
-    return table.to_pandas(types_mapper=lambda _: pd.StringDtype("pyarrow"), use_threads=False)
+def _read_ahead(batches: Iterator[Any]) -> Iterator[Any]:
+    """Parses each block on another core while the one before is typed."""
+    # Nothing is read ahead of the first, from which the memory that is needed is estimated.
+    yield next(batches)
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = pool.submit(next, batches, None)
+            yield batch
 
 
 def _parse_with_pandas(text: str, width: int, dialect: Dialect) -> Any:

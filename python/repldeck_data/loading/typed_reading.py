@@ -15,6 +15,7 @@ from repldeck_kernel.errors import DeckError
 from ..memory import TOO_LARGE, require_memory
 from ..outcome import listed, show_progress
 from .column_types import ColumnTyper, holds_text
+from .expectations import Expectations, expectation_of
 from .plan import Conversion, TableOptions
 from .portable import json_frame
 from .source import Source, StartAgain
@@ -54,6 +55,9 @@ class Reading:
         self.rows = 0
         #: Whether a survey met a value with spaces around it.
         self.has_padding = False
+        self._expected: Expectations = {}
+        for source in self.sources:
+            source.expected = self._expected
 
     def notes(self) -> list[str]:
         notes = [note for source in self.sources for note in source.notes]
@@ -77,6 +81,7 @@ class Reading:
 
     def typed_batches(self, names: list[str] | None = None) -> Iterator[Any]:
         """A further pass, once the types are settled."""
+        self._expected.clear()
         for batch in self._batches():
             yield self._typed(batch, names or list(self.columns))
 
@@ -115,6 +120,8 @@ class Reading:
                 chosen(list(self._names), self._options)
             texts = {}
             for name in self._names:
+                if self._is_converted(batch, name):
+                    continue
                 if wanted and name not in wanted and not self._may_settle_others(name):
                     continue
                 if name in batch and not holds_text(batch[name]) and batch[name].notna().any():
@@ -125,8 +132,17 @@ class Reading:
                     self.typer.see(name, as_texts([""]))
                 self.typer.see(name, texts[name])
             self.rows += len(batch)
+            if texts and not self._options.sample and all(each.is_all_text for each in self.sources):
+                self._expect()
             yield batch, texts
         self.settle()
+
+    def _expect(self) -> None:
+        for name, conversion in self.typer.conversions(self._options.columns).items():
+            self._expected[name] = expectation_of(self.typer.evidence[name], conversion)
+
+    def _is_converted(self, batch: Any, name: str) -> bool:
+        return name in self._expected and name in batch and batch[name].dtype.kind != "O"
 
     def _may_settle_others(self, name: str) -> bool:
         """A column that is not wanted still shows the decimal mark, or the order of day and month."""
@@ -161,11 +177,12 @@ class Reading:
         for number, (batch, texts) in enumerate(self.seen()):
             conversions = self.typer.conversions(self._options.columns)
             for name in self._options.columns or self._names:
-                conversion = conversions[name] if name in texts else Conversion("stored")
+                is_text = name in texts or name in self._expected
+                conversion = conversions[name] if is_text else Conversion("stored")
                 readings[name].add(_reading_of(conversion))
                 if len(readings[name]) > 1:
                     parts[name].clear()
-                elif conversion.kind == "stored":
+                elif conversion.kind == "stored" or name not in texts:
                     parts[name].append(_stored(batch, name))
                 else:
                     parts[name].append(self.typer.converted(name, texts[name], conversion))
@@ -237,7 +254,10 @@ def joined_frames(parts: list[Any]) -> Any:
 
 def _joined(parts: list[Any], conversion: Conversion) -> Any:
     if conversion.dtype:
-        return pd.concat([part.astype(conversion.dtype) for part in parts], ignore_index=True)
+        dtype = pd.api.types.pandas_dtype(conversion.dtype)
+        return pd.concat(
+            [part if part.dtype == dtype else part.astype(dtype) for part in parts], ignore_index=True
+        )
     if len({str(part.dtype) for part in parts}) == 1:
         return pd.concat(parts, ignore_index=True)
     # pandas would round integers to join them with floats or gaps.
