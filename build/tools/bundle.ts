@@ -16,6 +16,7 @@ const COMMON_JS =
 const SINGLE_FILES = {
   cli: 'server/doors/cli/main.ts',
   commands: 'server/doors/cli/commands-main.ts',
+  serve: 'server/doors/cli/serve.ts',
   hub: 'server/doors/host/hub-main.ts',
   desktop: 'electron/main.ts',
   preload: 'electron/preload.ts',

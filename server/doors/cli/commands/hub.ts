@@ -1,14 +1,14 @@
 // serve, status and stop.
-import { once } from 'node:events';
+import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError } from 'commander';
-import { VERSION } from '../../../base/platform/installation.ts';
+import { CLI_SCRIPT, VERSION } from '../../../base/platform/installation.ts';
 import { dataFolder } from '../../../base/platform/paths.ts';
 import { isAlive } from '../../../base/platform/process-tree.ts';
-import { DeckError } from '../../../protocol/errors.ts';
 import { formatBytes, formatDuration, plural } from '../../../protocol/format.ts';
 import { connectToHub } from '../../socket/client.ts';
 import { cliIntroduction, printJson, withHub } from '../hub-client.ts';
+import type * as Serving from '../serve.ts';
 
 /** How long a hub's process may linger after it has closed everything. */
 const EXIT_WAIT_MS = 5000;
@@ -18,37 +18,8 @@ function parsePort(text: string): number {
   throw new InvalidArgumentError('Give a number up to 65535, or 0 for any free port.');
 }
 
-export async function serve({ http }: { http?: number }): Promise<void> {
-  const home = dataFolder();
-  const { hostHub, hostUntilStopped } = await import('../../host/host.ts');
-  const host = await hostHub(home);
-  if (!host && http === undefined) {
-    throw new DeckError('conflict', `ReplDeck is already running in ${home}. "repldeck stop" stops it.`);
-  }
-  // So that a hub that would turn the panel away says so now.
-  if (!host) (await connectToHub(home, { role: 'panel' }))?.socket.destroy();
-  const stopped = host && hostUntilStopped(host);
-  try {
-    const door =
-      http === undefined
-        ? undefined
-        : await (await import('../../http/http-server.ts')).serveHttp(home, http, {
-            hub: host?.hub,
-            panel: true,
-          });
-    console.log(
-      host
-        ? `ReplDeck ${VERSION} is serving ${home}. Ctrl+C stops it.`
-        : `Attached to the ReplDeck that is running in ${home}.`,
-    );
-    if (door?.mcpUrl) console.log(`MCP: ${door.mcpUrl}`);
-    if (door) console.log(`Panel: ${door.panelUrl}`);
-    await (stopped ?? once(process, 'SIGINT'));
-    door?.close();
-  } finally {
-    await host?.stop();
-  }
-}
+export const serve: typeof Serving.serve = (options) =>
+  createRequire(CLI_SCRIPT)('./serve.cjs').serve(options);
 
 async function status({ json }: { json?: boolean }): Promise<void> {
   const connection = await connectToHub(dataFolder(), cliIntroduction());
