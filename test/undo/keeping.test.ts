@@ -1,6 +1,8 @@
 // What was saved is never lost, and what is kept stays within its budget.
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { newWorld } from '../support/fixtures.ts';
+import type { World } from '../support/world.ts';
 import { Scenario } from './scenario.ts';
 
 async function impatient(changes = {}) {
@@ -9,6 +11,12 @@ async function impatient(changes = {}) {
   await panel.call('set_settings', { changes: { checkpoint_wait_seconds: 0.05, ...changes } });
   const agent = await world.agent();
   return { world, panel, agent, scenario: new Scenario(agent, 'python') };
+}
+
+/** Until the test ends, or quitting would wait for that save too. */
+function stall(world: World) {
+  const path = world.write('stall', '');
+  world.cleanups.push(() => rmSync(path));
 }
 
 /** Its save cannot end while the file is there. */
@@ -23,7 +31,7 @@ test('a save that is cut short leaves the last good copy, and the reply says whi
   const { world, scenario } = await impatient();
   const { run: made } = await scenario.run(STUBBORN);
   await scenario.tool('list_checkpoints');
-  world.write('stall', '');
+  stall(world);
   const { run: changed } = await scenario.run('s.n = 2');
   await scenario.play(['CRASH']);
   expect(scenario.told).toContain(
@@ -38,7 +46,7 @@ test('a library that turns the interrupt into an error of its own does not lose 
   const likeDuckDb = `try:\n            ${sleeping}\n        except KeyboardInterrupt: raise RuntimeError("Query interrupted")`;
   await scenario.run(STUBBORN.replace(sleeping, likeDuckDb));
   await scenario.tool('list_checkpoints');
-  world.write('stall', '');
+  stall(world);
   await scenario.play(['s.n = 2', 'CRASH']);
   expect(await scenario.probe('s.n')).toBe('1');
 });
