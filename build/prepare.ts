@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundleAll } from './tools/bundle.ts';
-import { ensurePackages } from './tools/packages.ts';
+import { ensureBuildPackages, ensurePackages } from './tools/packages.ts';
 import { ROOT, script, WINDOWS } from './tools/run.ts';
 
 /**
@@ -27,7 +27,9 @@ await script(async () => {
     mendGlobalFolder();
     // npm prepares a clone twice.
     if (existsSync(join(ROOT, 'dist', 'panel'))) return;
+    ensureBuildPackages();
+  } else {
+    ensurePackages();
   }
-  ensurePackages();
   await bundleAll();
 });
