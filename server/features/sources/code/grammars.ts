@@ -7,8 +7,8 @@ import { registerDynamicLanguage } from '@ast-grep/napi';
 import { writeFileAtomic } from '../../../base/platform/files.ts';
 import { GRAMMARS } from '../../../base/platform/installation.ts';
 import { DeckError } from '../../../protocol/errors.ts';
+import { PACKED_GRAMMARS } from '../../../protocol/grammars.ts';
 
-const NAMES = ['cpp', 'java', 'kotlin', 'python', 'rust'];
 let registered = false;
 
 export const grammarOf = (name: string): string => `${name}-grammar`;
@@ -34,7 +34,7 @@ function unpack(name: string, folder: string): string {
 export function registerGrammars(dataFolder: string): void {
   if (registered) return;
   const folder = join(dataFolder, 'grammars');
-  const entries = NAMES.map((name) => [
+  const entries = PACKED_GRAMMARS.map((name) => [
     grammarOf(name),
     { libraryPath: unpack(name, folder), languageSymbol: `tree_sitter_${name}`, extensions: [] },
   ]);
