@@ -90,6 +90,38 @@ test('commands and native libraries are covered in a project, whose .git and dep
   expect(moved.body).toContain('Not kept: node_modules/ (a dependency or build folder).');
 });
 
+test('a small build folder is followed like any other', async () => {
+  const own = await project({}, { 'dist/report.html': 'mine', 'build/notes.txt': 'mine' } as never);
+  const before = own.tree();
+  const { run, body } = await own.shell(
+    '(cd build && echo x > notes.txt); rm dist/*; mkdir target; echo 1 > target/t',
+  );
+  expect(body).toContain('Files: created target/t; overwrote build/notes.txt; deleted dist/report.html.');
+  await own.restore(run);
+  expect(own.tree()).toEqual(before);
+});
+
+test('in a large build folder, the files that a command names are followed, and the reply says so once', async () => {
+  const own = await project({}, {
+    'dist/a.html': 'a',
+    'dist/b.html': 'b',
+    'dist/notes': 'n',
+    'dist/c': 'c',
+  } as never);
+  const grown = await own.shell('cd dist; echo d > c; mkdir parts; cd parts; seq 600 | xargs touch');
+  expect(grown.body).toMatch(/^Files: overwrote dist.c\..*\nToo large to follow: dist\/\./);
+  const before = own.tree();
+  const { run, body } = await own.shell('rm dist/*.html; echo x > dist/notes; echo y > dist/new.txt');
+  expect(body).toBe(
+    `Files: created dist/new.txt; overwrote dist/notes; deleted dist/a.html, dist/b.html. restore_files(run=${run}) takes that back.`,
+  );
+  await own.restore(run);
+  expect(own.tree()).toEqual(before);
+  // Once it is small again, what was in it all along is not taken for new.
+  expect((await own.shell('cd dist; rm -r parts; touch .')).body).toBe('');
+  expect((await own.shell('cd dist; rm c')).body).toContain('deleted dist/c.');
+});
+
 test("an edit between runs is nobody's, and is what comes back", async () => {
   const own = await project();
   await own.shell('true');

@@ -37,3 +37,30 @@ test('what a command had changed when the hub was killed can be put back', async
   await own.restore(run, { force: true });
   expect(own.read('in.csv')).toBe('mine');
 });
+
+test.each([
+  ['shell', 'touch same.txt -a; echo spoilt > in.csv; echo 1 > new.txt; rm old.txt; sleep 20'],
+  [
+    'cell',
+    'import os, time\nopen("same.txt", "a").close(); open("in.csv", "w").close(); open("new.txt", "w").close(); os.remove("old.txt"); time.sleep(20)',
+  ],
+])('the next reply names what a %s had changed when the hub was killed', async (kind, code) => {
+  const { world, agent } = await started();
+  const own = await new Project(world, agent, { 'in.csv': 'mine', 'old.txt': 'o', 'same.txt': 's' }).open();
+  const before = own.tree();
+  const { run } = await (kind === 'shell'
+    ? own.shell(code, { wait_seconds: 0 })
+    : agent.run(code, { session: own.session, wait_seconds: 0 }));
+  await vi.waitFor(
+    async () => expect((await own.tool('list_run_files', { run })).text).toContain('old.txt'),
+    15_000,
+  );
+  process.kill(world.hubPid(), 'SIGKILL');
+  await vi.waitFor(async () => expect((await own.tool('list_sessions')).isError).toBeFalsy(), 15_000);
+  expect((await own.shell('true')).text).toContain(
+    `ReplDeck stopped during run ${run}, which created new.txt; overwrote in.csv; deleted old.txt, and may have changed more. restore_files(run=${run}, force=true)`,
+  );
+  expect((await own.shell('true')).body).toBe('');
+  await own.restore(run, { force: true });
+  expect(own.tree()).toEqual(before);
+});

@@ -6,7 +6,7 @@ import { FolderWatch } from '../../base/platform/folder-watch.ts';
 import { type FileChange, type FileState, isSameState } from '../../protocol/files.ts';
 import type { Contents } from './contents.ts';
 import { isKept, type Ledger, type Remembered } from './ledger.ts';
-import { isNoise, whySkipped } from './places.ts';
+import { isLargeOutput, isNoise, outputFolderOf, WHY_SKIPPED, whySkipped } from './places.ts';
 import { forEachOf, stateOf } from './states.ts';
 
 export const MOST_FILES = 50_000;
@@ -25,6 +25,8 @@ export class Project {
   isTooLarge = false;
   hasBeenRead = false;
   readonly watch: FolderWatch;
+  /** The build folders that are too large to follow. */
+  readonly largeOutputs = new Set<string>();
   private readonly states = new Map<string, FileState>();
   private keptBytes = 0;
   private isClosed = false;
@@ -43,10 +45,9 @@ export class Project {
 
   /** What was last seen at the paths that have been touched since. */
   touchedStates(): FileChange[] {
-    return [...this.watch.touched].flatMap((path) => {
-      const before = this.states.get(path);
-      return before ? { path, before } : [];
-    });
+    return this.hasBeenRead
+      ? [...this.watch.touched].map((path) => ({ path, before: this.states.get(path) }))
+      : [];
   }
 
   /** Also cuts short a look that is in progress. */
@@ -59,7 +60,10 @@ export class Project {
   async refresh(): Promise<FileChange[]> {
     const touched = this.watch.take();
     if (this.isClosed || touched.size === 0) return [];
-    const found = await this.look(touched);
+    // A build folder is looked at whole, since it may have grown too large.
+    const found = await this.look(
+      new Set([...touched].map((path) => outputFolderOf(path, this.root) ?? path)),
+    );
     if (this.isTooLarge || this.isClosed) {
       this.close();
       this.states.clear();
@@ -69,14 +73,21 @@ export class Project {
     for (const path of remembered?.keys() ?? []) if (!found.has(path)) found.set(path, undefined);
     const updated = await this.keep(found, touched, remembered);
     const changes: FileChange[] = [];
+    // What is found in a folder that was not followed may have been there all along.
+    const opened = [...found.keys()].filter(
+      (path) => this.states.get(path)?.kind === 'folder' && this.states.get(path)?.not_kept,
+    );
     for (const [path, after] of found) {
       const before = this.states.get(path);
-      if (after) this.states.set(path, after);
+      if (after?.not_kept === WHY_SKIPPED.largeOutput) this.largeOutputs.add(path);
+      else this.largeOutputs.delete(path);
+      if (after && !this.isInSkipped(path, found)) this.states.set(path, after);
       else this.states.delete(path);
       if (before?.kind === 'folder' && after?.kind !== 'folder') this.watch.leave(path);
       // That a dependency folder has appeared is no news, but its loss is.
       const isSkipped = after?.kind === 'folder' && after.not_kept && before?.kind !== 'file';
-      if (this.hasBeenRead && !isSkipped && !isSameState(before, after))
+      const wasUnseen = opened.some((folder) => path.startsWith(folder + sep));
+      if (this.hasBeenRead && !isSkipped && !wasUnseen && !isSameState(before, after))
         changes.push({ path, before, after });
     }
     this.hasBeenRead = true;
@@ -86,8 +97,12 @@ export class Project {
     return changes;
   }
 
+  private isLeftOut(path: string): boolean {
+    return path === this.services.dataFolder || isNoise(path.slice(this.root.length));
+  }
+
   private isIgnored(path: string): boolean {
-    if (path === this.services.dataFolder || isNoise(path.slice(this.root.length))) return true;
+    if (this.isLeftOut(path)) return true;
     for (let folder = dirname(path); folder.length > this.root.length; folder = dirname(folder))
       if (folder === this.services.dataFolder || whySkipped(folder) || this.states.get(folder)?.not_kept)
         return true;
@@ -112,8 +127,10 @@ export class Project {
       if (!skipped()) this.watch.enter(path);
       const children = skipped() ? [] : await readdir(path).catch(() => []);
       state.not_kept = skipped(children);
+      if (!state.not_kept && outputFolderOf(path, this.root) === path && (await isLargeOutput(path)))
+        state.not_kept = WHY_SKIPPED.largeOutput;
       for (const child of state.not_kept ? [] : children.map((name) => join(path, name))) {
-        if (this.isIgnored(child)) continue;
+        if (this.isLeftOut(child)) continue;
         paths.push(child);
         if (!this.states.has(child)) this.isTooLarge ||= ++count > MOST_FILES;
       }
@@ -121,9 +138,11 @@ export class Project {
     for (const path of hadFolders ? [...this.states.keys()] : []) {
       if (found.has(path) || !isUnderTouched(path)) continue;
       // Its folder may only have turned into one that is skipped.
-      if (await stateOf(path).then((state) => state && this.isInSkipped(path, found)))
+      const [known, now] = [this.states.get(path), await stateOf(path)];
+      if (now && this.isInSkipped(path, found) && (now.kind !== 'file' || now.stamp === known?.stamp)) {
+        if (isKept(known)) this.keptBytes -= known.size;
         this.states.delete(path);
-      else found.set(path, undefined);
+      } else found.set(path, this.isInSkipped(path, found) ? now : undefined);
     }
     return found;
   }

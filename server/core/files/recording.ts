@@ -1,6 +1,6 @@
 // Makes the part of a run's effects that is about files, from its start until just before its reply.
 import { homedir } from 'node:os';
-import { realPath } from '../../base/platform/confinement.ts';
+import { sep } from 'node:path';
 import { WATCH_LAG_MS } from '../../base/platform/folder-watch.ts';
 import { isInside } from '../../base/platform/paths.ts';
 import { TIMED_OUT, within } from '../../base/platform/waiting.ts';
@@ -13,14 +13,17 @@ import type {
 } from '../../protocol/files.ts';
 import { formatDuration } from '../../protocol/format.ts';
 import type { SessionSpec } from '../../protocol/sessions.ts';
+import { nameList } from '../checkpoints/wording.ts';
 import type { Run } from '../runs/run.ts';
+import { CUT_OFF } from './cut-off.ts';
 import type { FileKeeper } from './file-keeper.ts';
 import { isPattern, listingOf, matchesOf } from './listings.ts';
+import { outputFolderOf, realOrAsGiven } from './places.ts';
 import { MOST_FILES } from './project.ts';
 import { RunFiles } from './run-files.ts';
-import { hashedStateOf, stateOf } from './states.ts';
+import { hashedStateOf, stateAtOnce, stateOf } from './states.ts';
 import { queuedEvents, type WatchedProject } from './watched-project.ts';
-import { filesNote } from './wording.ts';
+import { filesNote, shownPath } from './wording.ts';
 
 /** The longest that a run waits for its project to be read. */
 const READING_MS = 20_000;
@@ -33,6 +36,8 @@ const CHECK_MS = 400;
 /** A larger input is known by its stamp alone, unless the project has its hash. */
 const HASHED_INPUT_BYTES = 4e6;
 const MOST_MATCHES = 500;
+/** Of the new files that are written down during a run, so that one which makes thousands stays cheap. */
+const MOST_NEW = 200;
 
 export interface Setting {
   /** The session's folder. Its project is watched if the run can start programs or native code. */
@@ -80,9 +85,9 @@ export class FileRecording {
 
   /**
    * Call it just before the run's work. A `thorough` run is likely to write, and waits for a first reading of its
-   * project and for late events.
+   * project and for late events. `named` are the paths in a command's text.
    */
-  async begin(isThorough: boolean): Promise<void> {
+  async begin(isThorough: boolean, named: string[] = []): Promise<void> {
     const { project, files, keeper } = this;
     this.isThorough = isThorough;
     if (project) {
@@ -95,6 +100,7 @@ export class FileRecording {
     files.startedAt = Date.now();
     keeper.open.add(files);
     project?.runs.add(files);
+    if (project && named.length) await this.keepNamed(project, named);
     if (project && isThorough && !files.endedAt)
       this.checking = setInterval(() => this.noteDownTouched(project), CHECK_MS);
   }
@@ -110,7 +116,7 @@ export class FileRecording {
     this.pending = this.pending
       .then(() => contents.holding(() => this.files.announce(announcement)))
       .catch((error) => services.log('Could not keep a file', error));
-    if (!announcement.is_new)
+    if (!announcement.is_new || this.notedDown < MOST_NEW)
       this.notingDown ??= setTimeout(() => {
         this.notingDown = undefined;
         this.noteDown();
@@ -118,11 +124,26 @@ export class FileRecording {
     return this.pending;
   }
 
+  /** In a build folder that is not followed, nothing would see them change. */
+  private async keepNamed(project: WatchedProject, named: string[]): Promise<void> {
+    const unseen = named.map(realOrAsGiven).filter((path) => {
+      const folder = outputFolderOf(path, project.root);
+      return folder && folder !== path && project.stateOf(folder)?.not_kept;
+    });
+    const matches = await Promise.all(unseen.map((path) => (isPattern(path) ? matchesOf(path) : [path])));
+    if (unseen.length) await this.announce({ paths: matches.flat().slice(0, MOST_MATCHES) });
+  }
+
   /** It reads no file, so a program that keeps writing one costs nothing. */
   private noteDownTouched(project: WatchedProject): void {
     const fresh = project
       .touchedStates()
-      .filter(({ path }) => !this.touched.has(path) && this.files.scope.covers(path));
+      .filter(
+        ({ path, before }) =>
+          (before || this.touched.size < MOST_NEW) &&
+          !this.touched.has(path) &&
+          this.files.scope.covers(path),
+      );
     for (const change of fresh) this.touched.set(change.path, change);
     if (fresh.length || this.files.earlierStates.length > this.notedDown) this.noteDown();
   }
@@ -131,8 +152,12 @@ export class FileRecording {
     const earlier = this.files.earlierStates;
     this.notedDown = earlier.length;
     const changes = new Map([...this.touched.values(), ...earlier].map((each) => [each.path, each]));
+    const created = [...changes.values()]
+      .filter(({ before }) => !before)
+      .slice(0, MOST_NEW)
+      .map(({ path }) => ({ path, after: stateAtOnce(path) }));
     const changed = [...changes.values()].filter(({ before }) => before);
-    this.store({ changed, doubt: 'ReplDeck stopped during that run, so what it left is not known' });
+    this.store({ changed: [...changed, ...created.filter(({ after }) => after)], doubt: CUT_OFF });
   }
 
   /** Call it before finishing the run, which it gives a note. It never rejects. */
@@ -199,8 +224,16 @@ export class FileRecording {
     if (isUnwatched) this.store({ ...effects, is_unwatched: true });
     else if (this.hasNotedDown || changed.length || read.length || this.listed) this.store(effects);
     const notes = changed.length ? [filesNote(run.id, effects, files.scope.folder)] : [];
-    if (project?.isTooLarge && this.isThorough && !project.told.has(run.session ?? '')) {
-      project.told.add(run.session ?? '');
+    const isNews = (folder: string): boolean => {
+      const key = `${run.session}\0${folder}`;
+      return this.isThorough && !project?.told.has(key) && !!project?.told.add(key);
+    };
+    const outputs = [...(project?.largeOutputs ?? [])].filter(isNews);
+    if (outputs.length)
+      notes.push(
+        `Too large to follow: ${nameList(outputs.map((each) => shownPath(each, files.scope.folder) + sep))}. A command's changes there are reported and kept only for files that it names.`,
+      );
+    if (project?.isTooLarge && isNews(project.root)) {
       notes.push(
         `This folder has over ${MOST_FILES.toLocaleString('en')} files, so what commands do to them is not followed and cannot be restored.`,
       );
@@ -262,13 +295,5 @@ export class FileRecording {
         found.push({ path, size: state.size, stamp: state.stamp, hash: state.hash });
     }
     return found;
-  }
-}
-
-function realOrAsGiven(path: string): string {
-  try {
-    return realPath(path);
-  } catch {
-    return path;
   }
 }

@@ -1,6 +1,6 @@
 // What is at a path, without its contents.
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
+import { createReadStream, lstatSync, readlinkSync, type Stats } from 'node:fs';
 import { lstat, readlink } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import type { FileState } from '../../protocol/files.ts';
@@ -11,12 +11,25 @@ const AT_ONCE = 16;
 /** Undefined where there is nothing, or only a pipe, a socket or a device. */
 export async function stateOf(path: string): Promise<FileState | undefined> {
   const stats = await lstat(path).catch(() => undefined);
-  if (!stats) return undefined;
+  const target = stats?.isSymbolicLink() && (await readlink(path).catch(() => undefined));
+  return stats && stateFrom(stats, target);
+}
+
+/** The same, for a caller that cannot wait. */
+export function stateAtOnce(path: string): FileState | undefined {
+  try {
+    const stats = lstatSync(path);
+    return stateFrom(stats, stats.isSymbolicLink() && readlinkSync(path));
+  } catch {
+    return undefined;
+  }
+}
+
+function stateFrom(stats: Stats, target?: string | false): FileState | undefined {
   const { size, mtimeMs, ino, ctimeMs: changed_at } = stats;
   const mode = stats.mode & 0o7777;
   if (stats.isFile()) return { kind: 'file', mode, size, stamp: `${size}:${mtimeMs}:${ino}`, changed_at };
   if (stats.isDirectory()) return { kind: 'folder', mode, size: 0, changed_at };
-  const target = stats.isSymbolicLink() && (await readlink(path).catch(() => undefined));
   return target ? { kind: 'link', mode, size: 0, target, changed_at } : undefined;
 }
 

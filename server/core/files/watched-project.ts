@@ -24,7 +24,7 @@ export const queuedEvents = (): Promise<unknown> =>
 export class WatchedProject extends Project {
   readonly runs = new Set<RunFiles>();
   usedAt = Date.now();
-  /** The sessions that have been told that it is too large. */
+  /** Each session, with a folder that it has been told is too large. */
   readonly told = new Set<string>();
   private looking?: Promise<void>;
 

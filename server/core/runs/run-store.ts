@@ -45,6 +45,8 @@ export class RunStore {
   readonly effects: EffectsStore;
   /** Runs with a higher id were made by this hub. */
   readonly lastIdAtStart: number;
+  /** The runs that the last hub left unfinished. */
+  cutOff: number[] = [];
   lastId: number;
   private lastClaimed: number;
   private readonly upsert: Statement;
@@ -70,13 +72,14 @@ export class RunStore {
       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
       ON CONFLICT (id) DO UPDATE SET status = excluded.status, duration_ms = excluded.duration_ms,
         exit_code = excluded.exit_code, signal = excluded.signal, timed_out = excluded.timed_out, notes = excluded.notes`);
-    this.attempt(() =>
-      db
-        .prepare(
-          `UPDATE runs SET status = 'crashed', duration_ms = NULL, notes = ? WHERE status IN ('queued', 'running', 'input', 'approval')`,
+    this.attempt(() => {
+      this.cutOff = db
+        .prepare<[string], number>(
+          `UPDATE runs SET status = 'crashed', duration_ms = NULL, notes = ? WHERE status IN ('queued', 'running', 'input', 'approval') RETURNING id`,
         )
-        .run(JSON.stringify([CUT_OFF_NOTE])),
-    );
+        .pluck()
+        .all(JSON.stringify([CUT_OFF_NOTE]));
+    });
   }
 
   nextId(): number {

@@ -23,6 +23,8 @@ export interface Past {
   /** The session's latest runs from before this hub started, oldest first. */
   earlierRuns(limit: number): RunInfo[];
   effectsOf(run: number): Effects | undefined;
+  /** What the runs that the last hub left unfinished had done to files. */
+  cutOffNotes(): string[];
 }
 
 const factsOf = ({ code, run, status }: RunInfo): string =>
@@ -45,6 +47,7 @@ function consequences(records: Effects[]): string {
 export class Activity {
   private loaded?: Entry[];
   private total = 0;
+  private hasAnnouncedCutOff = false;
   /** How many entries each caller has been told of, by id and by name: a restarted client has a new id. */
   private readonly told = new Map<string, number>();
 
@@ -58,10 +61,12 @@ export class Activity {
   }
 
   takeAnnouncements(): string[] {
+    this.announceCutOff();
     return this.announcements.splice(0).map(({ text }) => text);
   }
 
   announcementsForPanel(): string[] {
+    this.announceCutOff();
     const unseen = this.announcements.filter(({ isShownInPanel }) => !isShownInPanel);
     for (const each of unseen) each.isShownInPanel = true;
     return unseen.map(({ text }) => text);
@@ -97,6 +102,11 @@ export class Activity {
   /** What has happened since this caller last asked, as notes for its reply. */
   newsFor(caller: Caller): string[] {
     return [...(caller.door === 'panel' ? [] : this.takeAnnouncements()), ...this.othersRuns(caller)];
+  }
+
+  private announceCutOff(): void {
+    if (!this.hasAnnouncedCutOff) for (const note of this.past.cutOffNotes()) this.announce(note);
+    this.hasAnnouncedCutOff = true;
   }
 
   /** After a restart, each author is taken to know what came before its own last run. */

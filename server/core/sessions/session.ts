@@ -14,6 +14,7 @@ import type { SessionInfo, SessionSpec, SessionStatus } from '../../protocol/ses
 import { measure, prune } from '../checkpoints/pruning.ts';
 import { unsavedIn } from '../checkpoints/timeline.ts';
 import { lostList } from '../checkpoints/wording.ts';
+import { cutOffNote } from '../files/cut-off.ts';
 import type { FileKeeper } from '../files/file-keeper.ts';
 import { FileRecording } from '../files/recording.ts';
 import type { Kernel } from '../kernels/kernel.ts';
@@ -62,6 +63,10 @@ export class Session implements JobHost, DiskUser {
     this.activity = new Activity({
       earlierRuns: (limit) => runs.store.ofSession(spec.name, createdAt, runs.store.lastIdAtStart + 1, limit),
       effectsOf: (run) => runs.effects.get(run),
+      cutOffNotes: () =>
+        runs.store.cutOff
+          .filter((run) => runs.store.find(run)?.session === spec.name)
+          .flatMap((run) => cutOffNote(run, runs.effects.get(run)?.files, spec.cwd) ?? []),
     });
     this.router = new OutputRouter(
       services.invoke,

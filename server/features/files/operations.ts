@@ -23,7 +23,7 @@ async function requireChanges(id: number, context: Context): Promise<NetChange[]
   if (changes.length) return changes;
   throw new DeckError(
     'not_found',
-    `No change to a file is recorded for run ${id}. A command's changes are followed only in a project folder, outside its dependency and build folders.`,
+    `No change to a file is recorded for run ${id}. A command's changes are followed only in a project folder, outside its dependency folders and large build folders.`,
   );
 }
 

@@ -12,6 +12,7 @@ import type { Child, Exit, Launch, OnOutput } from './process/child.ts';
 import { Tree } from './process/tree.ts';
 import { Prompts } from './prompts.ts';
 import { RecentLines } from './recent-lines.ts';
+import type { NamedFiles } from './request.ts';
 import { Screen } from './screen.ts';
 
 /** Each signal of a stop, and how long the tree then has to end by itself. */
@@ -46,7 +47,7 @@ export class Command {
   screen?: Screen;
   /** Set before it starts. */
   files?: FileRecording;
-  namedFiles: string[] = [];
+  namedFiles?: NamedFiles;
 
   private child?: Child;
   private tree?: Tree;
@@ -92,7 +93,7 @@ export class Command {
         (isPassword) => run.setStatus('input', isPassword),
         () => this.screen?.isFullScreen ?? false,
       );
-    await this.files?.begin(true);
+    await this.files?.begin(true, this.namedFiles?.changed);
     if (run.isFinished) return this.files?.end();
     try {
       run.setStatus('running');
@@ -285,7 +286,7 @@ export class Command {
   }
 
   private async finish({ code, signal }: Exit): Promise<void> {
-    await this.files?.end(this.namedFiles);
+    await this.files?.end(this.namedFiles?.read);
     const exit_code = signal ? EXIT.signalBase + constants.signals[signal] : code;
     this.prompts?.close();
     if (this.timedOut) this.run.finish('error', { exit_code: EXIT.timedOut, signal, timed_out: true });

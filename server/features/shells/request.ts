@@ -42,11 +42,20 @@ export function repeatOf({
   };
 }
 
-/** The files that a command may read, going by its words. */
-export function namedFiles(command: string, cwd: string): string[] {
-  return [...command.slice(0, 10_000).matchAll(WORD)]
-    .flatMap(([, isEmptied, ...spellings]) => (isEmptied ? [] : (spellings.find(Boolean) ?? [])))
-    .filter((word) => /\.\w{1,10}$/.test(word) && !/^-|\n/.test(word))
-    .slice(0, MOST_WORDS)
-    .map((word) => resolveUserPath(word, cwd));
+export interface NamedFiles {
+  read: string[];
+  changed: string[];
+}
+
+/** The files that a command may read, and those that it may change, going by its words. */
+export function namedFiles(command: string, cwd: string): NamedFiles {
+  const words = [...command.slice(0, 10_000).matchAll(WORD)]
+    .map(([, isEmptied, ...spellings]) => ({ isEmptied, word: spellings.find(Boolean) ?? '' }))
+    .filter(({ word }) => word && !/^-|\n/.test(word));
+  const pathsOf = (some: typeof words): string[] =>
+    some.slice(0, MOST_WORDS).map(({ word }) => resolveUserPath(word, cwd));
+  return {
+    read: pathsOf(words.filter(({ isEmptied, word }) => !isEmptied && /\.\w{1,10}$/.test(word))),
+    changed: pathsOf(words.filter(({ word }) => /[\\/]/.test(word))),
+  };
 }
