@@ -161,6 +161,23 @@ test.for(['python', 'node'])(
   },
 );
 
+test('a workbook is verified by what it shows, and a library’s object hides no other difference', async () => {
+  const { cells, exported } = await open();
+  await cells(
+    'import openpyxl, os\nwb = openpyxl.Workbook(); ws = wb.active; ws.append([1, "a"]); ws.merge_cells("A3:B3")',
+    'cell = ws["A1"]; cell.font = openpyxl.styles.Font(bold=True); wb.save("w.xlsx")',
+    'again = openpyxl.load_workbook("w.xlsx").active',
+  );
+  const verdict = async () => (await exported('w.py', { verify: true, overwrite: true })).text;
+  expect(await verdict()).toMatch(
+    /Verified: a fresh process gave the same (?=.*wb)(?=.*ws)(?=.*cell)(?=.*again)[\w, ]+\.$/m,
+  );
+  await cells('note = openpyxl.comments.Comment(str(os.getpid()), "me")');
+  expect(await verdict()).toMatch(/Not verified: .*insides of note differ. All else .* is the same/);
+  await cells('again["C1"] = os.getpid()');
+  expect(await verdict()).toMatch(/Not verified: the script ran, but again differs/);
+});
+
 const FROZEN = {
   python: `import collections, dataclasses, numpy, pandas, polars, pyarrow
 deck

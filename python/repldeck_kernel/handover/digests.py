@@ -11,6 +11,33 @@ from typing import Any
 
 # Sums that are done in parallel differ in their last digits from one run to the next.
 ROUNDED_BITS = 32
+#: Their dates, types and the like hold nothing but their value.
+KNOWN = {"numpy", "pandas", "polars", "pyarrow", "pytz", "dateutil"}
+
+
+def shown_by(part: Any, looks: dict[Any, str]) -> list[Any]:
+    """What a part of an openpyxl workbook shows.
+
+    Inside, it also holds the time when it was made or saved, and each empty cell that was ever looked at.
+    """
+    name = type(part).__name__
+    if name == "Workbook":
+        names = {key: each.value for key, each in dict(part.defined_names).items()}
+        return [names, part.sheetnames, *(shown_by(sheet, looks) for sheet in part.worksheets)]
+    if name.endswith("Cell"):
+        style = tuple(part._style or ())
+        if style not in looks:
+            kinds = ("number_format", "font", "fill", "border", "alignment")
+            looks[style] = hashlib.sha256(repr([getattr(part, each) for each in kinds]).encode()).hexdigest()
+        return [part.coordinate, part.value, looks[style], part.comment and part.comment.text]
+    cells = [cell for _, cell in sorted(part._cells.items()) if cell.value is not None or cell.has_style]
+    widths = {key: each.width for key, each in part.column_dimensions.items()}
+    layout = [part.title, part.freeze_panes, {str(each) for each in part.merged_cells.ranges}, widths]
+    return [*layout, len(part._charts), len(part._images), *(shown_by(cell, looks) for cell in cells)]
+
+
+def is_installed(package: str) -> bool:
+    return "-packages" in str(getattr(sys.modules.get(package), "__file__", ""))
 
 
 class Digest:
@@ -18,6 +45,8 @@ class Digest:
         self._is_rounded = is_rounded
         self._hash = hashlib.sha256()
         self._open: set[int] = set()
+        #: The packages whose objects were taken with all that they hold inside.
+        self.libraries: set[str] = set()
 
     def of(self, value: Any) -> str:
         self._add(value)
@@ -80,14 +109,19 @@ class Digest:
                 self._add(value.to_numpy() if is_plain else value.to_list())
         elif package == "pyarrow" and hasattr(value, "to_pylist"):
             self._add(value.to_pylist())
+        elif package == "openpyxl" and name in ("Workbook", "Worksheet", "Cell", "MergedCell"):
+            self._add_all(shown_by(value, {}))
+        elif package == "pandas" and name == "Styler":
+            self._add({key: part for key, part in vars(value).items() if key != "uuid"})
         elif package == "matplotlib":
             raise TypeError("a figure holds addresses")
         else:
+            self.libraries.add(package)
             reduced = value.__reduce_ex__(4)
             self._add_all(list(part) if hasattr(part, "__next__") else part for part in reduced)
 
     def _within(self, outer: Digest, value: Any) -> str:
-        self._open = outer._open
+        self._open, self.libraries = outer._open, outer.libraries
         return self.of(value)
 
     def _add_array(self, array: Any) -> None:
@@ -114,9 +148,11 @@ def digests(namespace: dict[str, Any], names: list[str]) -> dict[str, Any]:
     for name in (name for name in names if name in namespace):
         value = namespace[name]
         try:
-            exact, rounded = digest_of(value), Digest(is_rounded=True).of(value)
+            digest = Digest(is_rounded=False)
+            exact, rounded = digest.of(value), Digest(is_rounded=True).of(value)
             is_short = type(value) in (int, float, bool, str) or getattr(value, "shape", None) == ()
             found[name] = {"exact": exact, "rounded": rounded, "text": str(value)[:60] if is_short else None}
+            found[name]["library"] = min(filter(is_installed, digest.libraries - KNOWN), default=None)
         except Exception:
             found[name] = {}
     return found

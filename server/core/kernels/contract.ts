@@ -19,7 +19,15 @@ import type {
 type Nothing = Record<string, never>;
 
 /** Equal for equal values in any process. A value that cannot be compared has none. */
-export type Digests = Record<string, { exact?: string; rounded?: string; text?: string | null }>;
+export type Digests = Record<string, Digest>;
+
+interface Digest {
+  exact?: string;
+  rounded?: string;
+  text?: string | null;
+  /** A package whose object it holds. That may keep a time or an id inside, and so differ between equal runs. */
+  library?: string | null;
+}
 
 export interface KernelCalls {
   'variables.list': (given: Nothing) => Variable[];

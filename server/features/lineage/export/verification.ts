@@ -92,13 +92,27 @@ async function runScript(
 function compare(names: string[], own: Digests, fresh: Digests): Verdict {
   const held = names.filter((name) => own[name]);
   const compared = held.filter((name) => own[name]?.exact);
+  const doubtful: string[] = [];
   for (const name of compared) {
     const [mine, its] = [own[name], fresh[name]];
     if (!its) return unverified(`the script ran, but did not make ${name}.`);
     if (mine?.exact === its.exact || mine?.rounded === its.rounded) continue;
+    if (mine?.library) {
+      doubtful.push(name);
+      continue;
+    }
     const values =
       mine?.text && its.text ? `: ${mine.text} in the session, and ${its.text} in the script` : '';
-    return unverified(`the script ran, but ${name} differs${values}. It is the first that does.`);
+    return unverified(
+      `the script ran, but ${name} differs${values}. ${doubtful.length ? `Before it, the insides of ${nameList(doubtful)} differ too.` : 'It is the first that does.'}`,
+    );
+  }
+  if (doubtful.length) {
+    const libraries = nameList([...new Set(doubtful.map((name) => own[name]?.library as string))]);
+    const rest = doubtful.length < compared.length ? 'All else that can be compared is the same. ' : '';
+    return unverified(
+      `the script ran, but the insides of ${nameList(doubtful)} differ. ${rest}An object of ${libraries} may hold a time or an id that differs between equal runs, so compare a result that is made from it.`,
+    );
   }
   if (compared.length === 0)
     return unverified(
