@@ -20,11 +20,16 @@ def load(tmp_path):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         outcome = load_table(str(path), **options)
         print("\n".join(outcome.lines))
-        if isinstance(outcome.value, pd.DataFrame):
+        is_scan = options.get("lazy") and "converted copy" not in str(outcome.lines)
+        if is_scan or isinstance(outcome.value, pd.DataFrame):
             source, variables = outcome.source("again"), {}
             assert "repldeck_" not in source
             exec(source, variables)
-            pd.testing.assert_frame_equal(variables["again"], outcome.value, check_exact=True)
+            if is_scan:
+                assert "from_pandas" not in source
+                assert variables["again"].collect().equals(outcome.value.collect())
+            else:
+                pd.testing.assert_frame_equal(variables["again"], outcome.value, check_exact=True)
         return outcome.value
 
     return load

@@ -200,3 +200,11 @@ def test_a_decimal_that_is_no_number_rounds_no_other(monkeypatch):
 def test_says_that_zoned_times_lose_nanoseconds(monkeypatch):
     share(monkeypatch, ticks=pd.DataFrame({"t": pd.to_datetime([1, 2], utc=True)}))
     assert "SQL cuts t to microseconds" in "".join(query_sql("FROM ticks").lines)
+
+
+@pytest.mark.parametrize("kind", ["DATE", "TIMESTAMP", "TIMESTAMPTZ", "TIMESTAMP_NS"])
+def test_infinity_is_no_date(kind):
+    sql = f"SELECT unnest(['infinity', '-infinity', '2020-06-15', NULL])::{kind} AS until"
+    until = query(sql).until
+    assert (list(until[:2]), until[2][:8], until.count()) == (["infinity", "-infinity"], "2020-06-", 3)
+    assert "\n".join(query_sql(sql).lines).count("infinity") == 2

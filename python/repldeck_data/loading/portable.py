@@ -1,4 +1,4 @@
-"""Steps that exported scripts carry with them. Each function stands alone, given pandas as `pd`."""
+"""Steps that exported scripts carry with them. Each needs only pandas as `pd`, and those that it calls."""
 
 from __future__ import annotations
 
@@ -67,6 +67,31 @@ def json_frame(rows: Any, form: str, names: list[str]) -> Any:
             name += ".1"
         columns[name] = column
     return pd.DataFrame(columns)
+
+
+def scan_csv(path: str, layout: dict[str, Any], columns: dict[str, str]) -> Any:
+    """A LazyFrame. Each column has its dtype, or its format of time, or "" for text."""
+    import polars as pl
+
+    frame = pl.scan_csv(
+        path,
+        separator=layout["separator"],
+        quote_char=layout["quote"],
+        has_header=False,
+        skip_rows=layout["skip_lines"],
+        schema=dict.fromkeys(layout["names"], pl.String),
+    )
+    typed = []
+    for name, kind in columns.items():
+        text = pl.nth(layout["names"].index(name)).replace("", None)
+        if kind.startswith("%"):
+            typed.append(text.str.to_datetime(kind, time_unit="ns"))
+        elif kind.startswith("bool"):
+            typed.append(text.str.to_lowercase() == "true")
+        else:
+            typed.append(text.cast({"float64": pl.Float64, "int64": pl.Int64}.get(kind, pl.String)))
+    # polars makes a row of each empty line.
+    return frame.filter(pl.any_horizontal(pl.all().is_not_null())).select(typed)
 
 
 def calamine_rows(path: str, sheet: str) -> Any:
@@ -181,6 +206,24 @@ def in_zone(frame: Any, zone: str) -> Any:
     return frame
 
 
+def endless_as_text(column: Any) -> Any:
+    """A column of times that has DuckDB's infinity, or a date past Python's years, as text. Others stay."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    is_date = pa.types.is_date32(column.type)
+    if not (is_date or pa.types.is_timestamp(column.type)):
+        return column
+    counts, endless = (column.cast("int32"), 2**31 - 1) if is_date else (column.cast("int64"), 2**63 - 1)
+    # The years 1 to 9999, in days from 1970.
+    least, most = (-719_162, 2_932_896) if is_date else (1 - endless, endless - 1)
+    if not pc.any(pc.or_(pc.less(counts, least), pc.greater(counts, most))).as_py():
+        return column
+    is_endless = pc.equal(pc.abs(counts), endless)
+    names = pc.if_else(pc.less(counts, 0), "-infinity", "infinity")
+    return pc.if_else(is_endless, names, pc.if_else(is_endless, None, column).cast(pa.string()))
+
+
 def arrow_frame(table: Any) -> Any:
     """A query's result, in which no integer and no long decimal is rounded."""
     import contextlib
@@ -189,7 +232,7 @@ def arrow_frame(table: Any) -> Any:
     import pyarrow as pa
 
     columns = {}
-    for name, column in zip(table.column_names, table.columns):
+    for name, column in zip(table.column_names, map(endless_as_text, table.columns)):
         kind = column.type
         with contextlib.suppress(pa.ArrowInvalid):
             if pa.types.is_decimal(kind) and kind.scale == 0:

@@ -22,6 +22,7 @@ from repldeck_kernel.errors import DeckError
 from .files import DataFile
 from .opening import open_source
 from .plan import Conversion, Plan, TableOptions
+from .portable import scan_csv
 from .text_source import TextSource
 from .typed_reading import Reading
 
@@ -171,32 +172,14 @@ def scan_parts(parts: list[str]) -> Any:
     return frame.with_columns(pl.col(pl.Datetime, pl.Datetime(time_zone="*")).dt.cast_time_unit("ns"))
 
 
+def scan_arguments(plan: Plan) -> tuple[Any, ...]:
+    layout = {key: plan.layout[key] for key in ("separator", "quote", "skip_lines", "names")}
+    columns = {
+        name: each.formats[0] if each.kind == "time" else each.dtype.lower()
+        for name, each in plan.columns.items()
+    }
+    return plan.path, layout, columns
+
+
 def lazy_frame(scan: Scan) -> Any:
-    import polars as pl
-
-    if scan.parts:
-        return scan_parts(scan.parts)
-    plan = scan.plans[0]
-    layout = plan.layout
-    frame = pl.scan_csv(
-        plan.path,
-        separator=layout["separator"],
-        quote_char=layout["quote"],
-        has_header=False,
-        skip_rows=layout["skip_lines"],
-        schema=dict.fromkeys(layout["names"], pl.String),
-    )
-    # polars makes a row of each empty line.
-    frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
-
-    def typed(name: str, conversion: Conversion) -> Any:
-        text = pl.nth(layout["names"].index(name)).replace("", None)
-        if conversion.kind == "time":
-            return text.str.to_datetime(conversion.formats[0], time_unit="ns")
-        if conversion.kind == "boolean":
-            return text.str.to_lowercase() == "true"
-        if conversion.kind == "number":
-            return text.cast(pl.Float64 if conversion.dtype == "float64" else pl.Int64)
-        return text
-
-    return frame.select([typed(name, conversion) for name, conversion in plan.columns.items()])
+    return scan_parts(scan.parts) if scan.parts else scan_csv(*scan_arguments(scan.plans[0]))

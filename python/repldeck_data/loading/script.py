@@ -171,7 +171,7 @@ def _database(plan: Plan) -> list[str]:
         ]
     return [
         "import duckdb",
-        *helpers(portable.arrow_frame),
+        *helpers(portable.endless_as_text, portable.arrow_frame),
         f"with duckdb.connect({plan.path!r}, read_only=True) as connection:",
         f"    table = arrow_frame(connection.sql({query!r}).to_arrow_table())",
     ]

@@ -12,8 +12,9 @@ from .column_types import day_count_notes, subtotal_notes
 from .files import DataFile, find_files
 from .opening import format_of, open_source
 from .plan import Plan, TableOptions
-from .scans import lazy_frame, scan_of
-from .script import as_function, plan_lines, plan_source
+from .portable import scan_csv
+from .scans import lazy_frame, scan_arguments, scan_of
+from .script import as_function, helpers, plan_lines, plan_source
 from .source import Source
 from .stored_tables import SeveralTables, read_database, read_parquet
 from .text_source import TextSource
@@ -118,9 +119,11 @@ def _scan(file: DataFile, options: TableOptions) -> Outcome:
     else:
         scan = scan_of([file], replace(options, lazy=False))
         frame, notes = lazy_frame(scan), list(scan.notes)
-        steps = [*plan_lines(scan.plans[0]), "return polars.from_pandas(table).lazy()"]
         if scan.parts:
+            steps = [*plan_lines(scan.plans[0]), "return polars.from_pandas(table).lazy()"]
             notes.append("It scans a converted copy, so load it again if the file changes.")
+        else:
+            steps = [*helpers(scan_csv), f"return scan_csv{scan_arguments(scan.plans[0])!r}"]
     types = [f"{name} ({dtype})" for name, dtype in frame.collect_schema().items()]
     lines = [
         f"A polars LazyFrame of {counted(len(types), 'column')}: {listed(types, 60)}.",

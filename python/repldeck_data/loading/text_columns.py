@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -43,13 +44,19 @@ def as_texts(values: Any) -> Any:
     return column.astype(object)
 
 
+@lru_cache(None)
+def _text_type() -> Any:
+    """pandas takes only its own kind of Arrow text, which changed in 2.2."""
+    import pyarrow as pa
+
+    return pa.array(pd.array([""], "string[pyarrow]")).type
+
+
 def texts_in_arrow(data: bytes, names: list[str], dialect: Dialect, has_quotes: bool) -> dict[str, Any]:
     """The columns of separated UTF-8. Raises ValueError unless every row has a cell for each name."""
     import pyarrow as pa
     from pyarrow import csv
 
-    # pandas takes only its own kind of Arrow text, which changed in 2.2.
-    kind = pa.array(pd.array([""], "string[pyarrow]")).type
     places = [str(place) for place in range(len(names))]
     table = csv.read_csv(
         pa.py_buffer(data),
@@ -60,7 +67,7 @@ def texts_in_arrow(data: bytes, names: list[str], dialect: Dialect, has_quotes: 
             escape_char=dialect.escapes and "\\",
             newlines_in_values=has_quotes or dialect.escapes,
         ),
-        csv.ConvertOptions(column_types=dict.fromkeys(places, kind), check_utf8=False),
+        csv.ConvertOptions(column_types=dict.fromkeys(places, _text_type()), check_utf8=False),
     )
     return {
         name: pd.Series(pd.arrays.ArrowStringArray(each), copy=False)
@@ -174,7 +181,8 @@ def _rewritten(texts: Any, rewrites: list[Rewrite]) -> Any:
         if (pattern, replacement) == (",", ".") and (array := _arrow(texts)) is not None:
             data, _ = _bytes_of(array)
             dotted = data + (data == ord(",")).view(np.uint8) * np.uint8(ord(".") - ord(","))
-            texts = pd.Series(pd.arrays.ArrowStringArray(_with_bytes(array, dotted)), texts.index)
+            array = _with_bytes(array, dotted).cast(_text_type())
+            texts = pd.Series(pd.arrays.ArrowStringArray(array), texts.index)
             continue
         # Plain replacement is several times as fast.
         plain = re.fullmatch(r"\\(\.)|(,)", pattern)

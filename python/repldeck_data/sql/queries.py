@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from repldeck_kernel.errors import DeckError
 
-from ..loading.portable import arrow_frame, in_zone, sql_table
+from ..loading.portable import arrow_frame, endless_as_text, in_zone, sql_table
 from ..loading.scans import scratch_folder
 from ..loading.script import as_function, helpers, plan_lines
 from ..memory import available_bytes, require_memory, session_limit_mb
@@ -310,7 +310,7 @@ class _Query:
         call = f"duckdb.sql({spliced(sql, changes).strip()!r}"
         call += (f", params={values!r}" if values else "") + ")"
         if result.value is not None and not lazy:
-            lines += helpers(arrow_frame, *[in_zone] * bool(zone))
+            lines += helpers(endless_as_text, arrow_frame, *[in_zone] * bool(zone))
             call = f"arrow_frame({call}.to_arrow_table())"
             call = f"in_zone({call}, {zone!r})" if zone else call
         call = call if result.value is None else f"return {call}"
@@ -330,7 +330,7 @@ def _shown(column: Any) -> Any:
     if pa.types.is_interval(column.type):
         return [span and _interval_text(span) for span in column.to_pylist()]
     try:
-        return column.to_pylist()
+        return endless_as_text(column).to_pylist()
     except (OverflowError, ValueError):
         # Python has no year 10000, and no nanoseconds in a time of day.
         return column.cast(pa.string()).to_pylist()
