@@ -94,6 +94,7 @@ export function createServices(home: string, log: Log, invoke: Invoke, catalogue
         processes,
         launcher,
         runs,
+        disk,
         files,
         ...resident,
         { close: () => sessions.shutDown() },

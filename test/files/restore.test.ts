@@ -231,3 +231,18 @@ test('limits, privacy, forgetting and the allowed folders', async () => {
   await own.tool('free_disk');
   expect(keptTexts(alone)).toEqual([]);
 });
+
+test('copies keep to the disk budget, and the oldest go first', async () => {
+  const alone = newWorld();
+  const panel = await alone.panel();
+  await panel.call('set_settings', { changes: { checkpoint_budget_gb: 0.01 } });
+  const own = await new Project(alone, await alone.agent(), { 'out.txt': 'start' }).open();
+  const runs = [];
+  for (let step = 0; step < 30; step++)
+    runs.push((await own.cell(`step = open("out.txt", "w").write("${step % 10}" * ${1e6 + step})`)).run);
+  await expect.poll(async () => (await panel.call('disk_usage', {})).undo_bytes).toBeLessThanOrEqual(10e6);
+  expect((await own.restore(runs[1], { force: true })).body).toContain('Left alone: out.txt');
+  await own.restore(runs.at(-1));
+  expect(keptTexts(alone).length).toBeGreaterThan(4);
+  expect(own.read('out.txt') === '8'.repeat(1e6 + 28)).toBe(true);
+});

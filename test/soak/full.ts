@@ -8,15 +8,18 @@ const { values } = parseArgs({
 const [seed, calls] = [Number(values.seed), Number(values.calls)];
 const onePer = (many: number) => Math.ceil(calls / many);
 const started = Date.now();
+const seconds = () => Math.round((Date.now() - started) / 1000);
 const { faults, ledger, killed, before, after } = await soak({
   seed,
   calls,
   clients: 8,
   sessions: 100,
   kills: { kernel: onePer(500), bridge: onePer(2000), hub: onePer(10_000) },
+  onProgress: ({ calls, unanswered, wrong }) =>
+    console.log(`${seconds()} s: ${calls} calls, ${unanswered.length} unanswered, ${wrong.length} wrong.`),
 });
 
-console.log(`Seed ${seed}: ${ledger.calls} calls in ${Math.round((Date.now() - started) / 1000)} s.`);
+console.log(`Seed ${seed}: ${ledger.calls} calls in ${seconds()} s.`);
 console.log(`Killed ${killed.kernel} kernels, ${killed.bridge} bridges and ${killed.hub} hubs.`);
 console.log(`Checked ${ledger.runs.size} runs and ${ledger.memories.size} memories.`);
 console.log(`Checked answers: ${JSON.stringify(ledger.checked)}.`);

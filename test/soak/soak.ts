@@ -12,6 +12,8 @@ export interface Plan {
   sessions: number;
   calls: number;
   kills: { kernel: number; bridge: number; hub: number };
+  /** Told of each tenth of the calls. */
+  onProgress?(ledger: Ledger): void;
 }
 
 /** The hub is spared after this share of the calls, so that a leak has time to show. */
@@ -59,7 +61,7 @@ export async function soak(plan: Plan) {
       kernel: () => killOne(/start_kernel\.py|node-kernel/),
     };
     const schedule = scheduleOf(plan, random);
-    let [killing, pendingKills] = [Promise.resolve(), 0];
+    let [killing, pendingKills, tenths] = [Promise.resolve(), 0, 0];
 
     const trafficUntil = async (share: number) => {
       const keepCalling = async (client: Client) => {
@@ -75,6 +77,10 @@ export async function soak(plan: Plan) {
               .then(() => void pendingKills--);
           }
           await client.step();
+          if (ledger.calls * 10 >= plan.calls * (tenths + 1)) {
+            tenths++;
+            plan.onProgress?.(ledger);
+          }
         }
       };
       await Promise.all(clients.map(keepCalling));

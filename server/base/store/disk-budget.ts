@@ -1,11 +1,14 @@
 // One budget for all that is kept only so that something can be taken back.
 import { statfs } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { DiskUse } from '../../protocol/disk.ts';
 import type { SettingsStore } from './settings.ts';
 
 const GB = 1e9;
 /** Of the disk space that is free or already ours. */
 const DISK_SHARE = 0.25;
+/** A pass measures every session, so it is followed by a rest that many times as long, up to a limit. */
+const REST = { times: 10, mostMs: 10_000 };
 
 /** What may be kept of the past. The latest few steps may go over `bytes`, and nothing over `atMost`. */
 export interface Allowance {
@@ -32,7 +35,9 @@ export function fairShare(needs: number[], budget: number): number {
 
 export class DiskBudget {
   private readonly sources: (() => DiskUser[])[] = [];
-  private enforcing: Promise<void> = Promise.resolve();
+  private readonly closing = new AbortController();
+  private rested: Promise<unknown> = Promise.resolve();
+  private nextPass?: Promise<void>;
 
   constructor(
     private readonly home: string,
@@ -51,9 +56,25 @@ export class DiskBudget {
     return Promise.all(this.users().map((each) => each.measure()));
   }
 
+  /** All who ask before a pass begins share it. */
   enforce(): Promise<void> {
-    this.enforcing = this.enforcing.catch(() => {}).then(() => this.shrinkToFit());
-    return this.enforcing;
+    if (this.nextPass) return this.nextPass;
+    const { signal } = this.closing;
+    let started = 0;
+    const pass = this.rested.then(() => {
+      this.nextPass = undefined;
+      started = performance.now();
+      return signal.aborted ? undefined : this.shrinkToFit();
+    });
+    const rest = (): Promise<void> =>
+      sleep(Math.min(REST.mostMs, REST.times * (performance.now() - started)), undefined, { signal });
+    this.rested = pass.then(rest, rest).catch(() => {});
+    this.nextPass = pass;
+    return pass;
+  }
+
+  close(): void {
+    this.closing.abort();
   }
 
   /** Keeps only what sessions need to wake, and their named checkpoints. */

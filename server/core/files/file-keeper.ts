@@ -19,6 +19,8 @@ const FORGET_PROJECT_AFTER_MS = 14 * 24 * 60 * 60_000;
 /** Of the disk budget. */
 const PROJECT_SHARE = 0.25;
 const LATEST_RUNS = 3;
+/** Of the allowance, so that the next few runs fit without another sweep. */
+const SHRUNK_SHARE = 0.9;
 
 export interface FileServices {
   home: string;
@@ -83,24 +85,31 @@ export class FileKeeper implements DiskUser {
 
   async shrink({ bytes, atMost }: Allowance): Promise<void> {
     const { ledger } = this;
+    // Counting reads the whole ledger, so it is done only after a change.
+    let kept = ledger.bytes();
     const dropProjects = (limit: number, mayUnwatch: boolean): void => {
       for (const { root } of ledger.projects())
-        if (ledger.bytes() > limit && (mayUnwatch ? this.unwatch(root) : !this.projects.has(root)))
+        if (kept > limit && (mayUnwatch ? this.unwatch(root) : !this.projects.has(root))) {
           ledger.dropProject(root);
+          kept = ledger.bytes();
+        }
     };
     const dropRuns = (limit: number, spared: number): void => {
       // A run frees less than its size where it shares contents, so it can take several rounds.
-      for (let runs = ledger.runs(); runs.length > spared && ledger.bytes() > limit; runs = ledger.runs()) {
-        let excess = ledger.bytes() - limit;
+      while (kept > limit) {
+        const runs = ledger.runs();
+        if (runs.length <= spared) return;
+        let excess = kept - limit;
         const last = runs.find((each, index) => {
           excess -= each.bytes;
           return excess <= 0 || index === runs.length - spared - 1;
         });
         ledger.dropRunsUpTo(last?.run ?? 0);
+        kept = ledger.bytes();
       }
     };
     dropProjects(bytes, false);
-    dropRuns(bytes, LATEST_RUNS);
+    dropRuns(kept > bytes ? bytes * SHRUNK_SHARE : bytes, LATEST_RUNS);
     dropProjects(atMost, true);
     dropRuns(atMost || -1, 0);
     await this.sweep();
