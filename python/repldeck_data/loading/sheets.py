@@ -44,7 +44,8 @@ def _is_xlsx(path: str) -> bool:
 def _unreadable(stream: BinaryIO, error: Exception) -> DeckError:
     return DeckError(
         f"{stream.name} is no readable workbook ({error}). If it has a password, save it without; "
-        "if it is a zip archive of other files, unpack it first."
+        "if it is a zip archive of other files, unpack it first. "
+        "If a spreadsheet program opens it, save it again from there."
     )
 
 
