@@ -39,15 +39,27 @@ export class DataSecrets {
       : undefined;
   }
 
-  async read(name: string, text: string): Promise<void> {
+  /** Many short texts are searched at once, and one by one only if that finds something. */
+  async readAll(texts: [name: string, text: string][]): Promise<void> {
+    const whole = texts.map(([, text]) => text).join('\n');
+    const isSuspect = whole.length > 2 * STRETCH_CHARS || secretSpans(whole, this.known).length > 0;
+    for (const [name, text] of texts) if (!this.isNamed(name, text) && isSuspect) await this.read(name, text);
+  }
+
+  /** True if its name leaves no doubt that the whole text is a secret. */
+  private isNamed(name: string, text: string): boolean {
     const proof = TELLING.test(name) && text.length < MARGIN_CHARS && proofFor(name);
     if (proof && isSecret(text, proof)) {
       const isWeak = proof === 'random' || (proof === 'mixed' && !looksRandom(text));
       const among = isWeak ? (this.doubtful.get(name) ?? new Map()) : this.found;
       if (isWeak) this.doubtful.set(name, among);
       if (among.size <= MOST_SECRETS) among.set(text, { value: text, before: `${name}=`, around: ['', ''] });
-      if (!isWeak) return;
+      return !isWeak;
     }
+    return false;
+  }
+
+  async read(name: string, text: string): Promise<void> {
     for (let from = 0; from < text.length && this.found.size <= MOST_SECRETS; from += STRETCH_CHARS) {
       if (from) await nextTurn();
       const margin = Math.min(from, MARGIN_CHARS);

@@ -52,7 +52,7 @@ async function secretsOf(name: string, code: string, kernel: Kernel, known: stri
   for (let is_first = true; ; is_first = false) {
     const page = await kernel.query('handover.texts', { name, code, is_first });
     if (page.length === 0) return found;
-    for (const [label, text] of page) await found.read(label, text);
+    await found.readAll(page);
   }
 }
 
