@@ -1,5 +1,7 @@
 import bz2
+import csv
 import gzip
+import io
 import json
 import sqlite3
 from contextlib import closing
@@ -296,3 +298,33 @@ def test_a_header_of_several_levels_gives_joined_names(load, tmp_path, ending, k
 
 def test_a_sparse_second_record_is_no_header(load):
     assert load(",a,b\nx,1,2\ny,,\nz,3,4\n").shape == (3, 3)
+
+
+@pytest.mark.parametrize("separator", [",", "\t", " "])
+@pytest.mark.parametrize("escapes", [False, True])
+def test_spaces_within_quotes_stay_as_in_the_csv_module(load, capsys, separator, escapes):
+    texts = [" A ", "A", " ", "\xa0b", 'say "hi" ', "  if x:\n    y , z\n"]
+    file = io.StringIO()
+    dialect = {"doublequote": False, "escapechar": "\\"} if escapes else {}
+    writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL, **dialect)
+    writer.writerows([["n", "text"], *([f" {n}", text] for n, text in enumerate(texts))])
+    for options in ({}, {"sample": 9}):
+        table = load(file.getvalue(), separator=separator, **options)
+        assert (table.n.tolist(), table.text.tolist()) == (list(range(6)), texts)
+    assert "were kept, since they are in quotes: text." in capsys.readouterr().out
+
+
+def test_other_spaces_are_dropped_with_a_word(load, capsys):
+    assert load('n,s\n1, a \n2,"b"\n').s.tolist() == ["a", "b"]
+    assert "were dropped: s." in capsys.readouterr().out
+    assert load('n,s\n1, a \n2, " b, c " \n3,5" disk \n').s.tolist() == ["a", " b, c ", '5" disk']
+
+
+@pytest.mark.parametrize(("separator", "usual", "stray"), [(",", ".", ","), (";", ",", ".")])
+def test_one_stray_decimal_mark_makes_no_thousands(load, capsys, separator, usual, stray):
+    text = f"n{separator}v\n" + f"1{separator}1{usual}105\n" * 9 + f'2{separator}"1{stray}5"\n'
+    assert load(text).v[0] == f"1{usual}105"
+    assert "Ambiguous, so kept as text: in v" in capsys.readouterr().out
+    assert load(text, decimal=stray).v[0] == 1105
+    assert load(f'{text}3{separator}"2{usual}000{stray}5"\n').v[0] == 1105
+    assert load(f'{text}"3{stray}5"{separator}7\n').v[0] == 1105

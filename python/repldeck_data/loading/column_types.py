@@ -80,6 +80,15 @@ class Evidence:
         has_mark = len(self.marks) > 1 and bool(re.search("[.,]", "".join(self.shapes)))
         return has_mark or (self.orders_differ and len(self.orders()) > 1)
 
+    @property
+    def may_mix_marks(self) -> bool:
+        """1.105 beside 1,5 has thousands, or else another decimal mark. 1.105,5 would tell."""
+        if len(self.marks) != 1:
+            return False
+        group = "." if self.marks == [","] else ","
+        grouped = [shape for shape in self.shapes if group in shape]
+        return bool(grouped) and all(len(re.findall("[.,]", shape)) == 1 for shape in grouped)
+
     def see(self, texts: Any) -> None:
         if not self.first:
             self._see(texts.iloc[:GLANCE])
@@ -190,7 +199,7 @@ class ColumnTyper:
         if date_order not in (None, *ORDERS):
             raise DeckError(f'date_order is "dmy", "mdy" or "ymd", not "{date_order}".')
         self._decimal, self._date_order, self._separator = decimal, date_order, separator
-        self._dates_only = dates_only
+        self._dates_only, self._usual_mark = dates_only, "," if separator == ";" else "."
         self.evidence: dict[str, Evidence] = {}
         self._findings: dict[str, list[str]] = defaultdict(list)
 
@@ -203,7 +212,8 @@ class ColumnTyper:
         """What all the values so far allow."""
         self._findings.clear()
         seen = [each for each in self.evidence.values() if each.shapes]
-        mark = self._decimal or _only({each.marks[0] for each in seen if len(each.marks) == 1})
+        telling = [each for each in seen if len(each.marks) == 1 and not self._is_doubtful(each)]
+        mark = self._decimal or _only({each.marks[0] for each in telling})
         order = self._date_order or _only({each.orders()[0] for each in seen if len(each.orders()) == 1})
         return {
             name: self._conversion(name, each, mark, order)
@@ -245,6 +255,12 @@ class ColumnTyper:
                 self._find("Numbers in quotes, so kept as text: {}. pd.to_numeric converts them.", name)
         elif column.is_boolean:
             return Conversion("boolean", "boolean" if gaps else "bool", gaps)
+        elif self._is_doubtful(column) and column.marks != [mark]:
+            self._find(
+                'Ambiguous, so kept as text: in {}, some values have "." and others ",". '
+                f'If "{column.marks[0]}" alone marks decimals, pass decimal="{column.marks[0]}".',
+                name,
+            )
         elif column.marks:
             return self._number(name, column, mark)
         kind, odd = column.spoiled or ("", "")
@@ -255,6 +271,10 @@ class ColumnTyper:
                 f"Kept as text, since not every value is {kind}: {{}}.", f'{name} ("{brief(odd, 30)}")'
             )
         return text
+
+    def _is_doubtful(self, column: Evidence) -> bool:
+        """One stray value must not turn the others' decimals into thousands."""
+        return column.marks != [self._usual_mark] and column.may_mix_marks
 
     def _time(self, name: str, column: Evidence, order: str | None) -> Conversion | None:
         orders = column.orders()
@@ -282,7 +302,7 @@ class ColumnTyper:
         bare, undressing = rewritten(column.shapes, UNDRESSING)
         spelled, mark = "".join(bare), column.marks[0]
         if len(column.marks) == 2 and ("." in spelled or "," in spelled):
-            mark = settled or ("," if self._separator == ";" else ".")
+            mark = settled or self._usual_mark
             if not settled and (self._separator not in ", " or "," in spelled):
                 other = "." if mark == "," else ","
                 self._find(

@@ -12,7 +12,7 @@ from repldeck_kernel.errors import DeckError
 
 from ..outcome import brief, counted, listed
 from .header_levels import stacked_header
-from .spellings import distinct_names, is_gap, starts_with_date
+from .spellings import Rewrite, distinct_names, is_gap, starts_with_date
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "pipe"}
 #: These are common within text, so they count only where every row agrees.
@@ -38,13 +38,35 @@ class Dialect(NamedTuple):
     quote: str = '"'
     #: Whether a backslash protects a quote, the separator or itself.
     escapes: bool = False
+    #: Whether some quoted values have spaces at their ends, which belong to them.
+    keeps_spaces: bool = False
 
-    def lone_backslash(self) -> str:
-        """Replacing this by \\1\\2\\2 doubles each backslash that escapes nothing, so that it is kept."""
-        return rf"(\\[\\{re.escape(self.quote + self.separator)}])|(\\)"
+    def rewrites(self) -> list[Rewrite]:
+        """What must be done to the text before a parser reads it."""
+        separator, quote = re.escape(self.separator), self.quote
+        found = []
+        if self.escapes:
+            # Each backslash that escapes nothing is doubled, so that it is kept.
+            found.append((rf"(\\[\\{quote}{separator}])|(\\)", r"\1\2\2"))
+        if self.keeps_spaces and self.separator != " ":
+            # A parser does not say which values had quotes, so the spaces outside those go first.
+            space, start = rf"[^\S\n{separator}]", rf"(?<![^\n{separator}])"
+            plain, escape = (rf"[^{quote}\\]*", r"|\\.") if self.escapes else (f"[^{quote}]*", "")
+            quoted = f"{quote}{plain}(?:(?:{quote}{quote}{escape}){plain})*{quote}"
+            found.append(
+                (rf"{start}(?:{space}*({quoted})|{space}+)|(?<!{space}){space}+(?![^\n{separator}])", r"\1")
+            )
+        return found
 
     def prepared(self, text: str) -> str:
-        return re.sub(self.lone_backslash(), r"\1\2\2", text) if self.escapes else text
+        for pattern, replacement in self.rewrites():
+            text = re.sub(pattern, replacement, text)
+        return text
+
+    def quotes_spaces(self, text: str) -> bool:
+        """Whether a quoted value seems to begin or end with a space."""
+        edge = rf"[^\r\n{re.escape(self.separator)} ]"
+        return bool(re.search(rf"{self.quote}(?:(?<!{edge}.)\s|(?<=\s.)(?!{edge}))", text))
 
     def reader(self, lines: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
         csv.field_size_limit(2**31 - 1)

@@ -16,7 +16,7 @@ import pandas as pd
 from .delimited import Dialect, Heading
 from .expectations import Expectations
 from .files import DataFile
-from .text_columns import holds, starts_after, texts_in_arrow, trimmed
+from .text_columns import has_quoted_spaces, holds, starts_after, texts_in_arrow, trimmed
 
 BLOCK_BYTES = 1 << 22
 #: The first block only shows the types, and the last is read again for its totals, so both are short.
@@ -41,13 +41,13 @@ class RegularRows:
     @property
     def may_apply(self) -> bool:
         """Whether the file can be cut at any newline byte, and Arrow knows its dialect."""
-        separator, _, escapes = self._dialect
+        separator, _, escapes, keeps_spaces = self._dialect
         return (
             not self._file.compression
             and bool(re.match("utf-8|cp125|iso8859|cp9|gb", self._encoding))
             and separator.isascii()
             and separator != " "
-            and not escapes
+            and not (escapes or keeps_spaces)
             and len(self._heading.names) > 1
         )
 
@@ -104,7 +104,7 @@ class RegularRows:
             if b"\\" in data and any(f"\\{each}".encode() in data for each in self._dialect[:2]):
                 return None
             texts = texts_in_arrow(data, self._heading.names, self._dialect, has_quotes)
-            if self._are_records(texts):
+            if self._are_records(texts) and not has_quoted_spaces(text, texts, self._dialect):
                 columns = {
                     name: each.met_by(column) if (each := expected.get(name)) else column
                     for name, column in texts.items()
@@ -114,7 +114,7 @@ class RegularRows:
 
     def _quotes_are_plain(self, data: bytes) -> bool:
         """Each opens a cell, closes one or is doubled, and none is left open."""
-        separator, quote, _ = self._dialect
+        separator, quote, *_ = self._dialect
         codes = np.frombuffer(b"\n" + data + b"\n", np.uint8)
         places = np.flatnonzero(codes == ord(quote))
         beside = codes[np.concatenate([places[::2] - 1, places[1::2] + 1])]

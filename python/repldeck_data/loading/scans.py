@@ -86,7 +86,7 @@ def scan_of(files: list[DataFile], options: TableOptions) -> Scan:
     notes = [*reading.notes(), *(note for file in files for note in file.notes)]
     notes += [f"Detected {each.description}." for each in reading.sources[:1] if "guess" in each.description]
     parts = []
-    if not (reading.rows and is_regular(reading) and not reading.has_padding):
+    if not (reading.rows and is_regular(reading) and not reading.padded):
         with copy_folder(key) as folder:
             parts = write_parts(folder, reading.typed_batches())
     _known[key] = Scan([source.plan for source in reading.sources], notes, parts)

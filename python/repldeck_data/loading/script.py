@@ -39,7 +39,7 @@ def plan_source(plan: Plan, name: str) -> str:
 def plan_lines(plan: Plan) -> list[str]:
     lines = _READERS[plan.format](plan)
     for name, conversion in plan.columns.items():
-        lines += _conversion(f"table[{name!r}]", conversion)
+        lines += _conversion(f"table[{name!r}]", conversion, plan.layout.get("keeps_spaces", False))
     if plan.format != "parquet":
         lines.append(f"table = table[{list(plan.columns)!r}].reset_index(drop=True)")
     if plan.sample:
@@ -51,11 +51,12 @@ def plan_lines(plan: Plan) -> list[str]:
     return lines
 
 
-def _conversion(column: str, conversion: Conversion) -> list[str]:
+def _conversion(column: str, conversion: Conversion, keeps_spaces: bool) -> list[str]:
     if conversion.kind == "stored":
         return []
     if conversion.kind == "text":
-        return [f"{column} = {column}.str.strip().mask(lambda text: text == '', None).infer_objects()"]
+        text = column if keeps_spaces else f"{column}.str.strip()"
+        return [f"{column} = {text}.mask(lambda text: text == '', None).infer_objects()"]
     text = f"{column}.fillna('').str.strip()"
     if conversion.gaps:
         text += f".mask(lambda text: text.isin({conversion.gaps!r}))"
@@ -86,7 +87,7 @@ def _text(plan: Plan) -> list[str]:
 
 def _delimited(plan: Plan) -> list[str]:
     layout = plan.layout
-    dialect = Dialect(layout["separator"], layout["quote"], layout["escapes"])
+    dialect = Dialect(layout["separator"], layout["quote"], layout["escapes"], layout["keeps_spaces"])
     separator = r"\s+" if dialect.separator == " " else dialect.separator
     options = f"sep={separator!r}, names={layout['names']!r}"
     options += (
@@ -95,9 +96,7 @@ def _delimited(plan: Plan) -> list[str]:
     lines = _text(plan)
     if layout["skip_lines"]:
         lines += [f"    for _ in range({layout['skip_lines']}):", "        file.readline()"]
-    rewrites = [(dialect.lone_backslash(), r"\1\2\2")] * dialect.escapes + [
-        ("[\ufeff\x1a]", "")
-    ] * layout.get("marks", 0)
+    rewrites = [("[\ufeff\x1a]", "")] * layout.get("marks", 0) + dialect.rewrites()
     for old, new in rewrites:
         lines += ["    import io, re", f"    file = io.StringIO(re.sub({old!r}, {new!r}, file.read()))"]
     lines.append(

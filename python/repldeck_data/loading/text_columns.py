@@ -108,7 +108,7 @@ def _with_bytes(array: Any, data: Any) -> Any:
 
 
 def trimmed(texts: Any) -> Any:
-    """Without spaces around the values. Looking at their ends is much quicker than trimming nothing."""
+    """Without spaces around the values; the same object if there are none, which their ends show quickly."""
     array = _arrow(texts) if len(texts) else None
     if array is not None:
         data, starts = _bytes_of(array)
@@ -117,7 +117,14 @@ def trimmed(texts: Any) -> Any:
         ends = (codes.take(each, mode="clip") for each in (starts, starts - 1))
         if codes.min(initial=127) > ord(" ") or all(each.min() > ord(" ") for each in ends):
             return texts
-    return texts.str.strip()
+    stripped = texts.str.strip()
+    return texts if stripped.equals(texts) else stripped
+
+
+def has_quoted_spaces(text: str, columns: Any, dialect: Dialect) -> bool:
+    """`columns` are the text's. They are much quicker to search than it is."""
+    is_padded = dialect.quote in text and any(trimmed(each) is not each for _, each in columns.items())
+    return is_padded and dialect.quotes_spaces(text)
 
 
 def starts_after(texts: Any, mark: str) -> bool:

@@ -28,7 +28,7 @@ from .files import DataFile
 from .plan import Plan, TableOptions
 from .regular_rows import RegularRows
 from .source import FOOTER_ROWS, Source, StartAgain, without_footer
-from .text_columns import as_texts, has_arrow, texts_in_arrow, trimmed
+from .text_columns import as_texts, has_arrow, has_quoted_spaces, texts_in_arrow, trimmed
 
 #: Put after each block. If it does not come out as a row, the block ends inside a quoted value.
 _END = "\x1e"
@@ -132,6 +132,9 @@ class TextSource(Source):
             if frame is None:
                 retry_at = 2 * len(pending)
                 continue
+            if not self.dialect.keeps_spaces and has_quoted_spaces(pending, frame, self.dialect):
+                self.dialect = self.dialect._replace(keeps_spaces=True)
+                raise StartAgain
             pending, retry_at = "", 0
             names += [f"column_{place + 1}" for place in range(len(names), frame.shape[1])]
             yield frame.set_axis(names, axis=1)
@@ -139,7 +142,7 @@ class TextSource(Source):
             raise unclosed_quote(pending[pending.rfind(self.dialect.quote) :])
 
     def _check_quotes(self, text: str) -> None:
-        separator, quote, _ = self.dialect
+        separator, quote, *_ = self.dialect
         if quote not in text:
             return
         data = np.frombuffer(f"{text}\n".encode(errors="replace"), np.uint8)
@@ -155,7 +158,7 @@ class TextSource(Source):
         self._had_quotes = self._had_quotes or f"{separator}{quote}" in text
 
     def _parse(self, text: str, width: int) -> Any:
-        separator, quote, escapes = self.dialect
+        separator, quote, escapes, keeps_spaces = self.dialect
         is_padded = separator == " " or (
             quote in text
             and f" {quote}" in text
@@ -172,7 +175,7 @@ class TextSource(Source):
                 frame = pd.DataFrame(
                     texts_in_arrow(text.encode(), names, self.dialect, quote in text), copy=False
                 )
-        if frame is None or escapes:
+        if frame is None or escapes or keeps_spaces:
             self.is_regular = False
         if frame is None:
             frame = _parse_with_pandas(text, width, self.dialect)

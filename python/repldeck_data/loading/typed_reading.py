@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from typing import Any, Callable, Iterator, TypeVar
 
 import numpy as np
@@ -53,8 +53,8 @@ class Reading:
         #: Columns in which the file has values that are not text.
         self._stored: set[str] = set()
         self.rows = 0
-        #: Whether a survey met a value with spaces around it.
-        self.has_padding = False
+        #: Columns in which a value has spaces around it.
+        self.padded: set[str] = set()
         self._expected: Expectations = {}
         for source in self.sources:
             source.expected = self._expected
@@ -65,16 +65,15 @@ class Reading:
         extra = [name for name in list(self._names)[len(header) :] if name in self.columns] if header else []
         if extra and len(self.sources) == 1:
             notes.append(f"Some rows have more cells than the header has names; see {extra[-1]}.")
+        texts = [name for name, each in self.columns.items() if name in self.padded and each.kind == "text"]
+        if texts:
+            fate = "kept, since they are in quotes" if self._keeps_spaces(Conversion("text")) else "dropped"
+            notes.append(f"Spaces at the ends of values were {fate}: {listed(texts, 8)}.")
         return list(dict.fromkeys([*notes, *self.typer.notes()]))
 
     def survey(self) -> None:
         """Settles the types, keeping no rows."""
-
-        def work() -> None:
-            for batch, texts in self.seen():
-                self.has_padding |= not all(texts[name].equals(_stored(batch, name)) for name in texts)
-
-        self._until_settled(work)
+        self._until_settled(lambda: deque(self.seen(), 0))
 
     def load(self) -> Any:
         return self._until_settled(self._sampled if self._options.sample else self._whole)
@@ -127,7 +126,10 @@ class Reading:
                 if name in batch and not holds_text(batch[name]) and batch[name].notna().any():
                     self._stored.add(name)
                     continue
-                texts[name] = _texts_of(batch, name)
+                written = _texts_of(batch, name)
+                texts[name] = trimmed(written)
+                if texts[name] is not written:
+                    self.padded.add(name)
                 if self.rows and name not in self.typer.evidence:
                     self.typer.see(name, as_texts([""]))
                 self.typer.see(name, texts[name])
@@ -166,10 +168,18 @@ class Reading:
         columns = {
             name: _stored(batch, name)
             if self.columns[name].kind == "stored"
-            else convert(_texts_of(batch, name), self.columns[name])
+            else self._converted(_texts_of(batch, name), self.columns[name])
             for name in names
         }
         return pd.DataFrame(columns, index=batch.index, copy=False)
+
+    def _converted(self, written: Any, conversion: Conversion) -> Any:
+        return convert(written if self._keeps_spaces(conversion) else trimmed(written), conversion)
+
+    def _keeps_spaces(self, conversion: Conversion) -> bool:
+        return conversion.kind == "text" and any(
+            each.plan.layout.get("keeps_spaces") for each in self.sources
+        )
 
     def _whole(self) -> Any:
         parts: dict[str, list[Any]] = defaultdict(list)
@@ -184,6 +194,8 @@ class Reading:
                     parts[name].clear()
                 elif conversion.kind == "stored" or name not in texts:
                     parts[name].append(_stored(batch, name))
+                elif self._keeps_spaces(conversion):
+                    parts[name].append(convert(_texts_of(batch, name), conversion))
                 else:
                     parts[name].append(self.typer.converted(name, texts[name], conversion))
             if number == 0:
@@ -242,7 +254,7 @@ def _texts_of(batch: Any, name: str) -> Any:
     is_ready = (
         isinstance(column.dtype, pd.StringDtype) and column.dtype.na_value is pd.NA and not column.hasnans
     )
-    return trimmed(column if is_ready else as_texts(column.astype(object)))
+    return column if is_ready else as_texts(column.astype(object))
 
 
 def joined_frames(parts: list[Any]) -> Any:

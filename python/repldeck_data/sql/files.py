@@ -216,6 +216,7 @@ def _presumed(files: list[DataFile]) -> FileTable | None:
     # A later row could settle a column that is empty or ambiguous here, and no check would notice.
     if (
         not is_regular(reading)
+        or reading.padded
         or list(reading.columns) != names
         or any(not each.shapes or each.is_undecided for each in evidence)
     ):
@@ -237,8 +238,9 @@ def _checked(text: str, conversion: Conversion, is_identifier: bool) -> str:
     kind = _type_of(conversion)
     if kind == "VARCHAR":
         ends = " OR ".join(f"suffix({text}, '{space}')" for space in " \t\xa0")
+        # Whether they are kept depends on quotes, which cannot be seen here.
         is_padded = f"{text} < '!' OR prefix({text}, '\xa0') OR {ends}"
-        return f"CASE WHEN {is_padded} THEN nullif(trim({text}, ' \t\r\n\xa0'), '') ELSE {text} END"
+        return f"CASE WHEN {is_padded} THEN error({literal(MISFIT)}) ELSE {text} END"
     tests = {
         "BOOLEAN": [f"lower({text}) IN ('true', 'false')"],
         "BIGINT": [f"strlen({text}) < 16 AND {text}::BIGINT::VARCHAR = {text}"],
