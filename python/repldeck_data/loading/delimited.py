@@ -59,9 +59,21 @@ class Dialect(NamedTuple):
         return found
 
     def prepared(self, text: str) -> str:
-        for pattern, replacement in self.rewrites():
-            text = re.sub(pattern, replacement, text)
+        if self.escapes or (self.keeps_spaces and self.may_have_unquoted_spaces(text)):
+            for pattern, replacement in self.rewrites():
+                text = re.sub(pattern, replacement, text)
         return text
+
+    def may_have_unquoted_spaces(self, text: str) -> bool:
+        """At the end of a value. Looking is many times as quick as rewriting."""
+        edge, quote = rf"\r\n{re.escape(self.separator)}", self.quote
+        outside = quote.join(text.split(quote)[::2])
+        # A quote within a value leaves it open which stretches are quoted.
+        patterns = (
+            rf"[^\S{edge}](?:(?![^{edge}])|(?<![^{edge}].))",
+            f"{quote}(?:[^{edge}{quote}]|(?<=[^{edge}{quote}].))",
+        )
+        return text.count(quote) % 2 == 1 or any(re.search(each, outside) for each in patterns)
 
     def quotes_spaces(self, text: str) -> bool:
         """Whether a quoted value seems to begin or end with a space."""

@@ -41,13 +41,13 @@ class RegularRows:
     @property
     def may_apply(self) -> bool:
         """Whether the file can be cut at any newline byte, and Arrow knows its dialect."""
-        separator, _, escapes, keeps_spaces = self._dialect
+        separator, _, escapes, _ = self._dialect
         return (
             not self._file.compression
             and bool(re.match("utf-8|cp125|iso8859|cp9|gb", self._encoding))
             and separator.isascii()
             and separator != " "
-            and not (escapes or keeps_spaces)
+            and not escapes
             and len(self._heading.names) > 1
         )
 
@@ -104,7 +104,7 @@ class RegularRows:
             if b"\\" in data and any(f"\\{each}".encode() in data for each in self._dialect[:2]):
                 return None
             texts = texts_in_arrow(data, self._heading.names, self._dialect, has_quotes)
-            if self._are_records(texts) and not has_quoted_spaces(text, texts, self._dialect):
+            if self._are_records(texts) and self._spaces_fit(text, texts):
                 columns = {
                     name: each.met_by(column) if (each := expected.get(name)) else column
                     for name, column in texts.items()
@@ -119,6 +119,12 @@ class RegularRows:
         places = np.flatnonzero(codes == ord(quote))
         beside = codes[np.concatenate([places[::2] - 1, places[1::2] + 1])]
         return len(places) % 2 == 0 and bool(np.isin(beside, list(f"{separator}{quote}\n".encode())).all())
+
+    def _spaces_fit(self, text: str, texts: dict[str, Any]) -> bool:
+        """Each is either to be kept or to be dropped, as the dialect has it."""
+        if self._dialect.keeps_spaces:
+            return not self._dialect.may_have_unquoted_spaces(text)
+        return not has_quoted_spaces(text, texts, self._dialect)
 
     def _are_records(self, texts: dict[str, Any]) -> bool:
         """None is empty, a comment or a repeat of the header."""
