@@ -12,7 +12,8 @@ def package_of(value: object) -> str:
 
 
 def builtin_base(value: object) -> Any:
-    return next((base for base in SIZED if issubclass(type(value), base)), None)
+    kind = type(value)
+    return next(base for base in SIZED if issubclass(kind, base)) if issubclass(kind, SIZED) else None
 
 
 def plain(value: Any) -> Any:

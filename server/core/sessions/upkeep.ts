@@ -21,6 +21,7 @@ export class Upkeep {
   private firstCellAt = 0;
   private quietTimer?: NodeJS.Timeout;
   private sleepTimer?: NodeJS.Timeout;
+  private sleepAfterMs = 0;
 
   constructor(private readonly tasks: UpkeepTasks) {}
 
@@ -29,13 +30,15 @@ export class Upkeep {
     if (this.cells >= MAX_CELLS || Date.now() - this.firstCellAt > MAX_MS) this.prune();
     this.quietTimer =
       this.quietTimer?.refresh() ?? setTimeout(() => this.tasks.isIdle() && this.prune(), QUIET_MS);
-    clearTimeout(this.sleepTimer);
     const sleepAfter = this.tasks.sleepAfterMs();
-    if (sleepAfter)
-      this.sleepTimer = setTimeout(
-        () => this.tasks.isIdle() && this.hold(this.tasks.sleepIfNothingIsLost),
-        sleepAfter,
-      );
+    if (sleepAfter === this.sleepAfterMs) {
+      this.sleepTimer?.refresh();
+      return;
+    }
+    clearTimeout(this.sleepTimer);
+    this.sleepAfterMs = sleepAfter;
+    const sleep = (): unknown => this.tasks.isIdle() && this.hold(this.tasks.sleepIfNothingIsLost);
+    this.sleepTimer = sleepAfter ? setTimeout(sleep, sleepAfter) : undefined;
   }
 
   /** Does some work that no cell may overlap, after any other such work. */
