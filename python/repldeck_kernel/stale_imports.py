@@ -29,14 +29,31 @@ def drop_unsafe_bytecode(path: str, cached: object) -> None:
             os.remove(cached)
 
 
+def _reloader() -> Any:
+    if "IPython.extensions.autoreload" in sys.modules:
+        with suppress(AttributeError, KeyError):
+            return vars(builtins)["get_ipython"]().magics_manager.registry["AutoreloadMagics"]._reloader
+    return None
+
+
 def autoreload_time(name: str, path: str) -> object:
     """The time of the file that %autoreload last took in. It may patch a module, which keeps its spec."""
-    if "IPython.extensions.autoreload" not in sys.modules:
-        return None
-    with suppress(AttributeError, KeyError):
-        reloader = vars(builtins)["get_ipython"]().magics_manager.registry["AutoreloadMagics"]._reloader
-        return None if path in reloader.failed else reloader.modules_mtimes[name]
-    return None
+    reloader = _reloader()
+    return reloader.modules_mtimes.get(name) if reloader and path not in reloader.failed else None
+
+
+def follows_its_module(definition: Any) -> bool:
+    """Whether it is an earlier copy of a function or class, which %autoreload patches to match the latest."""
+    reloader = _reloader()
+    if not reloader:
+        return False
+    module, name = getattr(definition, "__module__", ""), definition.__qualname__
+    latest = fields_of(sys.modules.get(module)).get(name, definition)
+    return (
+        latest is not definition
+        and any(each() is definition for each in reloader.old_objects.get((module, name), ()))
+        and getattr(latest, "__code__", None) == getattr(definition, "__code__", None)
+    )
 
 
 class StaleImports:

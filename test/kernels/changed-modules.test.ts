@@ -48,6 +48,26 @@ test('old code is named under %autoreload only when it is old', async () => {
   expect(await cell('f()')).toBe('5');
 });
 
+test('what %autoreload kept current follows its module through a crash', async () => {
+  const cell = await session('followed');
+  const write = (n: number) => {
+    const code = `N = ${n}\ndef f(): return ${n}\nclass A:\n    def get(self): return ${n}\n`;
+    utimesSync(world.write('live.py', code), 1_700_000_000 + n, 1_700_000_000 + n);
+  };
+  write(1);
+  await cell('%load_ext autoreload\n%autoreload 2');
+  await cell('import live\nfrom live import A, f\na = A()');
+  write(22);
+  const all = 'f(), live.f(), A().get(), a.get()';
+  expect(await cell(all)).toBe('(22, 22, 22, 22)');
+  await cell('held = [f, A]');
+  await cell(`import os, pathlib
+file = pathlib.Path("live.py")
+file.write_text(file.read_text().replace("22", "333"))
+os._exit(1)`);
+  expect(await cell(`${all}, held[0](), held[1]().get()`)).toContain('(333, 333, 333, 333, 333, 333)');
+});
+
 test('what a reload leaves behind is named when it is used, and so is a reload that failed', async () => {
   const cell = await session('left');
   const write = (n: string) =>

@@ -46,6 +46,10 @@ def make_module(name: str, submodules: list[str]) -> ModuleType:
     return import_module(name)
 
 
+def find_definition(module: str, name: str) -> Any:
+    return getattr(import_module(module), name)
+
+
 def reduce_function(function: FunctionType) -> Any:
     attributes = {name: getattr(function, name) for name in FUNCTION_ATTRIBUTES}
     # From Python 3.14, annotations are evaluated when read, and may name something undefined.

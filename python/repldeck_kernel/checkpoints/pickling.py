@@ -13,6 +13,7 @@ from typing import Any, Iterator
 
 from ..compiler import remember_source
 from ..effects import library_objects
+from ..stale_imports import follows_its_module
 from ..value_types import package_of
 from ..variables import Namespace
 from ..vendor import cloudpickle
@@ -47,6 +48,8 @@ class SessionPickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.kinds.add(kind)
         if kind is FunctionType and value.__globals__ is self._namespace:
             return definitions.reduce_function(value)
+        if issubclass(kind, (FunctionType, type)) and follows_its_module(value):
+            return definitions.find_definition, (value.__module__, value.__qualname__)
         if kind is FunctionType and definitions.is_session_dispatcher(value):
             return definitions.reduce_dispatcher(value)
         if kind is functools.cached_property:
