@@ -1,6 +1,7 @@
 // Replaces tokens, keys and passwords in text.
 import { MASK } from '../../protocol/secrets.ts';
 import { bareKeys } from './bare-keys.ts';
+import { underColumns } from './columns.ts';
 import { fingerprintOf, matching } from './fingerprints.ts';
 import { inKnownFormats } from './formats.ts';
 import { isSecret, looksRandom, proofFor, TELLING } from './judging.ts';
@@ -42,7 +43,7 @@ function masked(text: string, spans: Span[]): string {
 
 /** Where the secrets are, those known by their fingerprints too. */
 export const secretSpans = (text: string, known: string[]): Span[] =>
-  joined([...spansIn(text), ...matching(text, known)]);
+  joined([...spansIn(text), ...underColumns(text), ...matching(text, known)]);
 
 /** Gives each secret to `onFound`. */
 export function maskSecrets(text: string, onFound?: (secret: string) => void): string {
@@ -64,6 +65,7 @@ export function maskOutput(text: string, known: string[]): string {
   const lone = [...text.matchAll(LONE_WORD)].filter(([, word = '']) => looksRandom(word));
   return masked(text, [
     ...spansIn(text),
+    ...underColumns(text),
     ...matching(text, known),
     ...lone.map(({ indices }) => indices?.[1] as Span),
   ]);

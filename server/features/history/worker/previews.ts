@@ -10,6 +10,7 @@ import { plainText } from '../../../protocol/terminal-text.ts';
 const PREVIEW_CHARS = 500;
 /** Masked before the cut, which could otherwise leave half a secret unrecognised. */
 const MASKED_CHARS = 10_000;
+const HEAD_CHARS = 2000;
 
 export interface Previews {
   stdout: string;
@@ -34,7 +35,12 @@ export function previewOf(text: string, secrets: string[]): string {
 /** The start of a text, and the end of a long one, which is where a command says why it failed. */
 function endsOf(first: string, last: string, secrets: string[]): string {
   if (!last && first.length <= PREVIEW_CHARS) return previewOf(first, secrets);
-  const ending = maskedPlainText((last || first).slice(-MASKED_CHARS), secrets);
+  const tail = (last || first).slice(-MASKED_CHARS);
+  // The last rows of a long table need its header.
+  const isCut =
+    tail !== first && tail.length === MASKED_CHARS && tail.slice(0, -2 * PREVIEW_CHARS).includes('\n');
+  const head = first.slice(0, first.lastIndexOf('\n', HEAD_CHARS) + 1);
+  const ending = maskedPlainText(isCut ? head + tail.slice(tail.indexOf('\n') + 1) : tail, secrets);
   if (!last && first.length <= MASKED_CHARS && ending.length <= 2 * PREVIEW_CHARS) return ending;
   return `${previewOf(first, secrets)}\n…\n${ending.slice(safeCut(ending, Math.max(0, ending.length - PREVIEW_CHARS)))}`;
 }

@@ -1,7 +1,7 @@
 // A run's stored output, with secrets masked, for a notebook or a report.
 import { maskOutput } from '../../../base/masking/mask.ts';
 import { TABLE_TYPE } from '../../../protocol/outputs/kinds.ts';
-import type { MimeBundle, Stream } from '../../../protocol/runs.ts';
+import type { MimeBundle, OutputChunk, Stream } from '../../../protocol/runs.ts';
 import { MASK } from '../../../protocol/secrets.ts';
 import { plainText } from '../../../protocol/terminal-text.ts';
 import type { Hub } from '../needs.ts';
@@ -13,6 +13,17 @@ export interface Shown {
   stream: Stream;
   text: string;
   bundle?: MimeBundle;
+}
+
+/** A table's header, or half a secret, may have come in an earlier chunk. */
+function joined(chunks: OutputChunk[]): OutputChunk[] {
+  const whole: OutputChunk[] = [];
+  for (const chunk of chunks) {
+    const last = whole.at(-1);
+    if (last?.stream === chunk.stream && /^std/.test(chunk.stream)) last.text += chunk.text;
+    else whole.push({ ...chunk });
+  }
+  return whole;
 }
 
 export class Outputs {
@@ -51,7 +62,7 @@ export class Outputs {
     if (output.end.offset > OUTPUT_CHARS)
       chunks.push({ stream: 'stderr', text: '\n[… the rest was not exported …]\n' });
     const shown: Shown[] = [];
-    for (const { stream, text, display } of chunks) {
+    for (const { stream, text, display } of joined(chunks)) {
       const bundle = display === undefined ? undefined : await displays.get(display);
       const plain = stream === 'input' ? '\n' : maskOutput(plainText(text), this.secrets);
       shown.push({ stream, text: plain, bundle: bundle && this.masked(bundle) });
