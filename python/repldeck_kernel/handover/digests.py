@@ -11,6 +11,7 @@ from typing import Any
 
 # Sums that are done in parallel differ in their last digits from one run to the next.
 ROUNDED_BITS = 32
+HASHES_AT_ONCE = 100_000
 #: Their dates, types and the like hold nothing but their value.
 KNOWN = {"numpy", "pandas", "polars", "pyarrow", "pytz", "dateutil"}
 
@@ -107,6 +108,8 @@ class Digest:
             else:
                 is_plain = type(value.dtype).__module__.startswith("numpy")
                 self._add(value.to_numpy() if is_plain else value.to_list())
+        elif package == "polars" and name == "LazyFrame":
+            self._add_lazy(value)
         elif package == "pyarrow" and hasattr(value, "to_pylist"):
             self._add(value.to_pylist())
         elif package == "openpyxl" and name in ("Workbook", "Worksheet", "Cell", "MergedCell"):
@@ -119,6 +122,20 @@ class Digest:
             self.libraries.add(package)
             reduced = value.__reduce_ex__(4)
             self._add_all(list(part) if hasattr(part, "__next__") else part for part in reduced)
+
+    def _add_lazy(self, frame: Any) -> None:
+        """By its rows, since equal tables may have different plans. Only their hashes are held in memory."""
+        polars = sys.modules["polars"]
+        schema = frame.collect_schema()
+        self._text(list(schema.items()))
+        if self._is_rounded:
+            floats = [polars.nth(at) for at, kind in enumerate(schema.dtypes()) if kind.is_float()]
+            frame = frame.with_columns(column.round_sig_figs(9) for column in floats)
+        # A category's hash is that of its number, which depends on what the process met first.
+        frame = frame.with_columns(polars.col(polars.Categorical).cast(polars.String))
+        hashes = frame.select(polars.struct(polars.all()).hash()).collect(engine="streaming").to_series()
+        for start in range(0, len(hashes), HASHES_AT_ONCE):
+            self._text(hashes.slice(start, HASHES_AT_ONCE).to_list())
 
     def _within(self, outer: Digest, value: Any) -> str:
         self._open, self.libraries = outer._open, outer.libraries
