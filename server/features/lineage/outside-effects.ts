@@ -3,6 +3,7 @@
 import { changesText } from '../../core/files/wording.ts';
 import { TYPED_INPUT } from '../../protocol/effects.ts';
 import { oneLine } from '../../protocol/format.ts';
+import { DELETING_CODE, mayDelete } from './deletions.ts';
 import type { Graph } from './graph.ts';
 import type { Hub } from './needs.ts';
 import type { Step } from './steps.ts';
@@ -43,6 +44,7 @@ function outsideEffectsOf(
       : SIGNS.flatMap(([sign, text]) => (sign.test(`${code}\n${called}`) ? text : []))),
     ...(acting.length ? [`calls ${acting.join(', ')}`] : []),
     ...(files?.changed?.length ? [changesText(files.changed, folder)] : []),
+    ...(mayDelete(step) || DELETING_CODE.test(called) ? ['may delete files that have come since'] : []),
   ];
   return effects.length ? `run ${step.id} ${effects.join('; ')}` : undefined;
 }

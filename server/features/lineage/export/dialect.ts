@@ -1,5 +1,9 @@
 // How an export is spelled in one language.
+import type { Endangered } from '../deletions.ts';
 import type { Step } from '../steps.ts';
+
+/** With this variable of the environment, a script puts back every file that it deleted, and sets none aside. */
+export const PUT_BACK_ALL = 'PUT_BACK_DELETED_FILES';
 
 export interface CommandCall {
   argv: string[];
@@ -38,6 +42,7 @@ export interface Surroundings {
   /** All the names that the steps bind. */
   names: string[];
   usesOwnModules: boolean;
+  endangered?: Endangered;
 }
 
 export interface Dialect {

@@ -10,6 +10,7 @@ import { LANGUAGES, languageOf } from '../../../protocol/languages.ts';
 import type { ExportKind } from '../../../protocol/lineage.ts';
 import type { MimeBundle } from '../../../protocol/runs.ts';
 import type { SessionSpec } from '../../../protocol/sessions.ts';
+import { isTakenBack } from '../deletions.ts';
 import type { Context } from '../needs.ts';
 import { outsideEffectsIn } from '../outside-effects.ts';
 import { type SessionRuns, settledRuns } from '../steps.ts';
@@ -17,7 +18,7 @@ import { inputsOf } from '../story.ts';
 import { notebookOf } from './notebook.ts';
 import { Outputs } from './outputs.ts';
 import { commandLine } from './plain.ts';
-import { commandOf, programOf, scriptOf } from './program.ts';
+import { commandOf, deletionNotes, programOf, scriptOf } from './program.ts';
 import { reportOf } from './report.ts';
 import { type Choice, select } from './selection.ts';
 import { sparingFiles } from './sparing.ts';
@@ -54,12 +55,19 @@ function commandScript(runs: SessionRuns, { only, path }: ExportRequest, context
     const { run, status, code } = step.info;
     const call = commandOf(step, context);
     const lacks = status === 'ok' ? step.effects.repeat?.lacks : status;
+    if (isTakenBack(step, runs.all)) return `# %% run ${run} (taken back)\n${code.replace(/^/gm, '# ')}`;
     if (lacks)
       return `# %% run ${run} (${status === 'ok' ? `history lacks ${lacks}` : status})\n${code.replace(/^/gm, '# ')}`;
     return `# %% run ${run}\n${languageOf(path) === 'shell' ? commandLine(call) : `Set-Location '${call.cwd.replaceAll("'", "''")}'\n${code}`}`;
   });
   writeFileAtomic(path, `${blocks.join('\n\n')}\n`);
-  return { steps: commands.length, of: runs.all.length, notes: [], outsideEffects: [] };
+  const replayed = commands.filter((step) => step.info.status === 'ok' && !isTakenBack(step, runs.all));
+  return {
+    steps: commands.length,
+    of: runs.all.length,
+    notes: deletionNotes(replayed, false),
+    outsideEffects: [],
+  };
 }
 
 function requireOwnLanguage(path: string, session: string, language: string): void {
@@ -134,7 +142,7 @@ export async function exportSession(request: ExportRequest, context: Context): P
     );
   const notes =
     kind === 'report'
-      ? program.notes.filter((note) => !/^(Data files|Masked secrets)/.test(note))
+      ? program.notes.filter((note) => !/^(Data files|Masked secrets|Run .* deletes files)/.test(note))
       : program.notes;
   if (kind === 'report') {
     const results = await resultsOf(runs, variables ?? [], outputs, context);

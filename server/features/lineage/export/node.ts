@@ -5,7 +5,7 @@ import MagicString from 'magic-string';
 import { withTexts } from '../../../core/kernels/node/runtime/handover/texts.ts';
 import { parseCell } from '../../../core/kernels/node/runtime/parse.ts';
 import { MASK } from '../../../protocol/secrets.ts';
-import { type CellUse, commented, type Dialect, helpersFor } from './dialect.ts';
+import { type CellUse, commented, type Dialect, helpersFor, PUT_BACK_ALL } from './dialect.ts';
 
 const json = JSON.stringify;
 
@@ -43,6 +43,48 @@ function _unmasked(value) {
   _command: `function _command([program, ...args], cwd, env, input) {
   const options = { cwd, env: { ...process.env, ...env }, input, stdio: ['pipe', 'inherit', 'inherit'] };
   require('node:child_process').execFileSync(program, args, options);
+}`,
+
+  _spare: `/**
+ * Keeps the files that are there before the steps run. At the end, one that they deleted goes back, or is set aside
+ * if its folder is in use, where it might be taken for a part of the new results.
+ */
+function _spare(trees, folders) {
+  const [fs, path] = [require('node:fs'), require('node:path')];
+  const shelf = fs.mkdtempSync(path.join(require('node:os').tmpdir(), 'spared-'));
+  const copy = (from, to) => fs.cpSync(from, to, { preserveTimestamps: true, verbatimSymlinks: true });
+  const tried = (work) => {
+    try {
+      return work() ?? true;
+    } catch {}
+  };
+  const stat = (file) => tried(() => fs.lstatSync(file));
+  const kept = [];
+  const keep = (file, root, depth) => {
+    const now = stat(file);
+    if (now?.isDirectory() && depth)
+      for (const name of tried(() => fs.readdirSync(file)) ?? []) keep(path.join(file, name), root, depth - 1);
+    if (!now?.isSymbolicLink() && !(now?.isFile() && tried(() => fs.accessSync(file, fs.constants.R_OK)))) return;
+    const spare = path.join(shelf, String(kept.length));
+    if (now.size <= 1e6 || !tried(() => fs.linkSync(file, spare))) copy(file, spare);
+    kept.push([file, root, spare]);
+  };
+  for (const root of [...trees, ...folders]) keep(root, root, trees.includes(root) ? -1 : 1);
+  process.on('SIGINT', () => process.exit(130));
+  process.on('exit', () => {
+    const inUse = process.env.${PUT_BACK_ALL} ? [] : [...trees, ...folders].filter(stat);
+    let aside;
+    for (const [file, root, spare] of kept) {
+      if (stat(file)) continue;
+      if (inUse.includes(root) && !aside) {
+        fs.mkdirSync(_DATA, { recursive: true });
+        aside = fs.mkdtempSync(path.join(_DATA, 'set-aside-'));
+        console.error('Set aside:', aside);
+      }
+      copy(spare, inUse.includes(root) ? path.join(aside, path.relative(path.dirname(root), file)) : file);
+    }
+    fs.rmSync(shelf, { recursive: true });
+  });
 }`,
 
   _startFrom: `/** Makes a file as the session found it. What is there now is set aside, never deleted. */
@@ -166,8 +208,12 @@ export const node: Dialect = {
       ? `_secret(${json(variable)})`
       : `${text}.replace(${json(MASK)}, () => _secret(${json(variable)}))`,
 
-  frame(body, { folder, dataFolder, isNotebook, packages, version, env, packageFolder, names }) {
-    const helpers = helpersFor(json(env).includes(MASK) ? `${body}\n_secret()` : body, HELPERS);
+  frame(body, { folder, dataFolder, isNotebook, packages, version, env, packageFolder, names, endangered }) {
+    const sparing = endangered ? [`_spare(${json(endangered.trees)}, ${json(endangered.folders)});`] : [];
+    const helpers = helpersFor(
+      [body, ...sparing, json(env).includes(MASK) ? '_secret()' : ''].join('\n'),
+      HELPERS,
+    );
     const mentions = (name: string): boolean =>
       new RegExp(`(?<![\\w$'"/:]|[^.]\\.)${name}(\\.\\w|\\(|;?$)`, 'm').test(body);
     const provided = builtinModules.filter(
@@ -204,7 +250,7 @@ export const node: Dialect = {
     ];
     return {
       header: commented(needs.join('\n'), '//'),
-      prologue: [lines.filter(Boolean).join('\n'), ...helpers].join('\n\n'),
+      prologue: [lines.filter(Boolean).join('\n'), ...helpers, ...sparing].join('\n\n'),
       epilogue: '',
     };
   },

@@ -8,10 +8,12 @@ import { nameList } from '../../../core/checkpoints/wording.ts';
 import { changedBy, isModuleStamp, isSessionVariable } from '../../../protocol/effects.ts';
 import { noteText } from '../../../protocol/lineage.ts';
 import type { SessionSpec } from '../../../protocol/sessions.ts';
+import { endangeredBy, mayDelete } from '../deletions.ts';
 import { partsOfFailed } from '../failed-cells.ts';
 import type { Context } from '../needs.ts';
 import type { Step } from '../steps.ts';
 import { gapsIn } from '../story.ts';
+import { Autoreload } from './autoreload.ts';
 import type { CellUse, CommandCall, Dialect } from './dialect.ts';
 import { FileSetups } from './file-setup.ts';
 import { freeze } from './frozen-values.ts';
@@ -193,6 +195,14 @@ function doubtsAbout(steps: Step[]): string[] {
   return kinds.flatMap(([runs, text]) => (runs ? `Run ${runs} ${text}, so values may differ.` : []));
 }
 
+export function deletionNotes(steps: Step[], isSpared: boolean): string[] {
+  const runs = nameList(steps.filter(mayDelete).map(({ id }) => String(id)));
+  const fate = isSpared
+    ? 'At its end, the export puts back or sets aside those that it found in the folders that its steps name or change.'
+    : 'The export will delete whatever is there when it is run.';
+  return runs ? [`Run ${runs} deletes files. ${fate}`] : [];
+}
+
 export async function programOf(
   selection: Selection,
   spec: SessionSpec,
@@ -206,6 +216,7 @@ export async function programOf(
   );
   const first = replayed.find(({ info }) => info.kind !== 'shell')?.info.cwd ?? spec.cwd;
   const files = new FileSetups(replayed, target.dataFolder, first, writer.secrets, context.hub);
+  const autoreload = new Autoreload(selection.graph.line);
   const pieces: Piece[] = [];
   let folder = first;
   for (const { step, form } of selection.parts) {
@@ -215,6 +226,7 @@ export async function programOf(
       lines.push(dialect.enter(cwd));
       folder = cwd;
     }
+    if (form === 'code') lines.push(...autoreload.before(step));
     const heading = `run ${run} by ${author}${status === 'ok' ? '' : ` (${status})`}`;
     pieces.push({
       step,
@@ -245,6 +257,7 @@ export async function programOf(
     ),
     packageFolder: spec.language === 'node' ? context.hub.launcher.packageFolder(spec) : undefined,
     names: names.filter(isSessionVariable),
+    endangered: endangeredBy(replayed, first),
     usesOwnModules:
       names.some(isModuleStamp) ||
       replayed.some(({ isUnrecorded }) => isUnrecorded) ||
@@ -261,6 +274,8 @@ export async function programOf(
       ...writer.summary(),
       ...new Set(files.caveats),
       ...doubtsAbout(replayed),
+      ...(await autoreload.notes()),
+      ...deletionNotes(replayed, dialect === python || dialect === node),
       ...gapsIn(
         selection.graph,
         selection.parts.map(({ step }) => step),

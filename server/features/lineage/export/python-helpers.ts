@@ -1,4 +1,6 @@
 // The functions that an exported Python script may need. It gets only those that it calls.
+import { PUT_BACK_ALL } from './dialect.ts';
+
 export const PYTHON_HELPERS: Record<string, string> = {
   _data: `def _data(name):
     return os.path.join(_DATA, name)`,
@@ -77,6 +79,23 @@ export const PYTHON_HELPERS: Record<string, string> = {
 
     InteractiveShell.instance(user_module=sys.modules["__main__"]).run_cell(source).raise_error()`,
 
+  _reload: `def _reload(path):
+    """Takes in an edit of a module, as %autoreload did."""
+    import sys
+
+    try:
+        from IPython.extensions.autoreload import superreload as reload
+    except ImportError:
+        from importlib import reload
+
+    for module in list(sys.modules.values()):
+        fields = getattr(module, "__dict__", {})
+        if os.path.realpath(fields.get("__file__") or "") == path:
+            # Bytecode hides an edit of the same size in the same second.
+            if os.path.exists(fields.get("__cached__") or ""):
+                os.remove(module.__cached__)
+            reload(module)`,
+
   _start_from: `_borrowed = {}
 
 
@@ -122,6 +141,54 @@ def _put_back():
         if aside:
             shutil.move(aside, path)
             os.rmdir(os.path.dirname(aside))`,
+
+  _spare: `def _spare(trees, folders):
+    """Keeps the files that are there before the steps run. At the end, one that they deleted goes back, or is set
+    aside if its folder is in use, where it might be taken for a part of the new results."""
+    import atexit
+    import shutil
+    import sys
+    import tempfile
+
+    shelf, kept = tempfile.mkdtemp(prefix="spared-"), []
+
+    def keep(path, root, depth):
+        copy = os.path.join(shelf, str(len(kept)))
+        if os.path.islink(path):
+            os.symlink(os.readlink(path), copy)
+        elif os.path.isfile(path) and os.access(path, os.R_OK):
+            try:
+                (os.link if os.path.getsize(path) > 1e6 else shutil.copy2)(path, copy)
+            except OSError:
+                shutil.copy2(path, copy)
+        else:
+            is_open = depth and os.path.isdir(path) and os.access(path, os.R_OK)
+            for name in os.listdir(path) if is_open else []:
+                keep(os.path.join(path, name), root, depth - 1)
+            return
+        kept.append((path, root, copy))
+
+    def finish():
+        in_use = [root for root in trees + folders if os.path.lexists(root)]
+        aside = None
+        while kept:
+            path, root, copy = kept.pop(0)
+            if os.path.lexists(path):
+                continue
+            if root in in_use and not os.environ.get("${PUT_BACK_ALL}"):
+                if not aside:
+                    _make_folder(_DATA)
+                    aside = tempfile.mkdtemp(prefix="set-aside-", dir=_DATA)
+                    sys.stderr.write("Set aside: %s\\n" % aside)
+                path = os.path.join(aside, os.path.relpath(path, os.path.dirname(root)))
+            _make_folder(os.path.dirname(path))
+            shutil.move(copy, path)
+        shutil.rmtree(shelf, ignore_errors=True)
+
+    for root in trees + folders:
+        keep(root, root, -1 if root in trees else 1)
+    atexit.register(finish)
+    return finish`,
 
   _make_folder: `def _make_folder(path):
     if not os.path.isdir(path):

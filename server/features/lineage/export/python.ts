@@ -84,9 +84,12 @@ export const python: Dialect = {
       ? `os.environ[${quoted(variable)}]`
       : `${text}.replace(${quoted(MASK)}, os.environ[${quoted(variable)}], 1)`,
 
-  frame(body, { folder, dataFolder, isNotebook, packages, version, env, usesOwnModules }) {
+  frame(body, { folder, dataFolder, isNotebook, packages, version, env, usesOwnModules, endangered }) {
     const { display, ...inNotebooksToo } = PYTHON_HELPERS;
-    const helpers = helpersFor(body, isNotebook ? inNotebooksToo : PYTHON_HELPERS);
+    const sparing = endangered
+      ? [`_return_spared = _spare(${literal(endangered.trees)}, ${literal(endangered.folders)})`]
+      : [];
+    const helpers = helpersFor([body, ...sparing].join('\n'), isNotebook ? inNotebooksToo : PYTHON_HELPERS);
     const here = isNotebook ? 'os.getcwd()' : 'os.path.dirname(os.path.abspath(__file__))';
     const futures = isNotebook
       ? []
@@ -110,8 +113,14 @@ export const python: Dialect = {
       prologue: [
         [...new Set(futures), 'import os', '', ...setUp.filter(Boolean)].join('\n'),
         ...helpers,
+        ...sparing,
       ].join('\n\n\n'),
-      epilogue: body.includes('borrow=True') ? '_put_back()' : '',
+      epilogue: [
+        body.includes('borrow=True') && '_put_back()',
+        endangered && isNotebook && '_return_spared()',
+      ]
+        .filter(Boolean)
+        .join('\n'),
     };
   },
 };

@@ -1,7 +1,8 @@
 // Chooses the runs that an export holds, and how each is expressed.
-import { isSessionVariable, TYPED_INPUT } from '../../../protocol/effects.ts';
+import { changedBy, isSessionVariable, TYPED_INPUT } from '../../../protocol/effects.ts';
 import { DeckError } from '../../../protocol/errors.ts';
 import { isNote } from '../../../protocol/lineage.ts';
+import { isTakenBack, onlyDeletesOthers } from '../deletions.ts';
 import { hasChangedAnything } from '../failed-cells.ts';
 import { Graph } from '../graph.ts';
 import type { Hub } from '../needs.ts';
@@ -73,12 +74,18 @@ export async function select(runs: SessionRuns, choice: Choice, hub: Hub): Promi
     (step.info.kind !== 'cell' && !!step.effects.names?.code) ||
     (hasChangedAnything(step) && step.effects.after !== null) ||
     !!step.effects.names?.wrote?.some(isSessionVariable);
+  // It is still exported if another step needs it.
+  const isNeedless = (step: Step): boolean =>
+    (isTakenBack(step, runs.all) || onlyDeletesOthers(step, runs.all)) &&
+    changedBy(step.effects.names).every(
+      (name) => name === '_' || runs.live?.variables.get(name)?.type === 'module',
+    );
   const wanted = variables
     ? variables.map((name) => requireMaker(graph, name))
     : [
         ...graph.line.filter(doesWork),
         ...beside.filter((step) => step.info.kind === 'shell' && isWritingCommand(step)),
-      ].filter(isMatched);
+      ].filter((step) => isMatched(step) && !isNeedless(step));
   const needed = new Set(graph.ancestry(wanted));
   const shown: Step[] = [];
   if (isHistory)

@@ -11,6 +11,7 @@ import type { Session } from '../../../core/sessions/session.ts';
 import { plural } from '../../../protocol/format.ts';
 import type { SessionSpec } from '../../../protocol/sessions.ts';
 import type { Context } from '../needs.ts';
+import { PUT_BACK_ALL } from './dialect.ts';
 
 const LAST_WORDS_CHARS = 1200;
 
@@ -62,7 +63,7 @@ async function runScript(
       : [join(PYTHON_ROOT, 'scripts', 'verify.py'), file, answer, ...names];
   try {
     await writeFile(file, isNode ? script + nodeEnding(names, answer) : script, { mode: 0o600 });
-    const env = { ...runtime.env, ...secrets, MPLBACKEND: 'Agg' };
+    const env = { ...runtime.env, ...secrets, MPLBACKEND: 'Agg', [PUT_BACK_ALL]: '1' };
     const processes = await hub.launcher.processesOf(spec);
     const child = processes.spawn(runtime.interpreter, runner, {
       cwd: runtime.cwd,
