@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { World } from '../support/world.ts';
 import { Project } from './project.ts';
@@ -63,4 +64,27 @@ test.each([
   expect((await own.shell('true')).body).toBe('');
   await own.restore(run, { force: true });
   expect(own.tree()).toEqual(before);
+});
+
+test("an edit from before a cell is not that cell's, while the project is first being read", async () => {
+  const { world, agent } = await started();
+  await agent.run('0', { session: 'warm' });
+  const files = Object.fromEntries(Array.from({ length: 4000 }, (_each, n) => [`many/${n}.txt`, `${n}`]));
+  const own = await new Project(world, agent, { 'a.txt': 'one', ...files }).open();
+  await own.cell('import os, time');
+  await vi.waitFor(
+    () => expect(readdirSync(join(world.data, 'kept-files')).length).toBeGreaterThan(50),
+    30_000,
+  );
+  own.write('a.txt', 'two');
+  // A file's time is trusted only to within some milliseconds.
+  await own.cell('time.sleep(0.1)');
+  const { run } = await agent.run('while not os.path.exists("../go"): time.sleep(0.02)', {
+    session: own.session,
+    wait_seconds: 0,
+  });
+  await agent.call('run_shell', { command: 'echo > ../go', cwd: own.root });
+  expect((await agent.call('read_output', { run, wait_seconds: 30 })).text).toMatch(
+    /^\[run \d+ ok(?!.*a\.txt)/s,
+  );
 });

@@ -1,6 +1,6 @@
 // What must hold once the traffic has stopped. Each function returns the faults that it finds.
 import { execFile, execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, globSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -35,9 +35,10 @@ export function footprint(pid: number) {
   return { mib: Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024, files: files.length };
 }
 
-export function executions({ path, runs }: Ledger) {
+export function executions({ folder, runs }: Ledger) {
   const [faults, seen] = [[], new Set()];
-  for (const token of readFileSync(path, 'utf8').trim().split('\n')) {
+  const written = globSync(join(folder, 'ledger-*.txt')).map((path) => readFileSync(path, 'utf8'));
+  for (const token of written.join('').trim().split('\n')) {
     if (seen.has(token)) faults.push(`${token} ran twice.`);
     seen.add(token);
   }

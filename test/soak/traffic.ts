@@ -27,6 +27,9 @@ const MIX = {
 /** Clients give up at 60 seconds. */
 const PATIENCE = { timeout: 60_000 };
 
+/** Enough for the kept versions to fill the disk budget in a full soak. */
+const CALLS_PER_FILE = 15_000;
+
 export class Ledger {
   calls = 0;
   /** By token, what a client was told. */
@@ -37,10 +40,15 @@ export class Ledger {
   /** Answers that were not what they had to be. */
   wrong: string[] = [];
   checked = { sql: 0, explain: 0, export: 0, restore: 0 };
-  path: string;
+  folder: string;
 
   constructor(world: World) {
-    this.path = join(world.home, 'ledger.txt');
+    this.folder = world.home;
+  }
+
+  /** Each write keeps the file's earlier version, so one file for all would make the soak quadratic. */
+  get fileName() {
+    return `ledger-${Math.floor(this.calls / CALLS_PER_FILE)}.txt`;
   }
 }
 
@@ -114,7 +122,7 @@ export class Client {
     const [session, token] = [random.pick(sessions), `${name}x${ledger.calls}x`];
     const language = languageOf(session);
     const cell = (python: string, node: string, more = {}) => {
-      const [path, line] = [JSON.stringify(ledger.path), `"${token}\\n"`];
+      const [path, line] = [JSON.stringify(join(ledger.folder, ledger.fileName)), `"${token}\\n"`];
       const code =
         language === 'node'
           ? `require("fs").appendFileSync(${path}, ${line}); ${node}`
@@ -126,7 +134,7 @@ export class Client {
       cell: () => cell(`${variable} = ["${token}"] * 20`, `var ${variable} = Array(20).fill("${token}")`),
       failing: () => cell('1 / 0', 'null.x'),
       noisy: () => cell('print("line\\n" * 5000)', 'console.log("line\\n".repeat(5000))'),
-      shell: () => this.traced(token, 'run_shell', { command: `echo ${token} >> ledger.txt` }),
+      shell: () => this.traced(token, 'run_shell', { command: `echo ${token} >> ${ledger.fileName}` }),
       remember: async () => {
         const reply = await this.call('remember', { content: `Fact ${token}` });
         if (reply) ledger.memories.set(token, Number(/#(\d+)/.exec(reply.text)[1]));

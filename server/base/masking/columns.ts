@@ -129,8 +129,8 @@ function* inText(text: string): Generator<Span> {
     if (RULE.test(line) && line.trim()) continue;
     const judge = judgeFor(SERIES_END.exec(line)?.[1] ?? '');
     for (const [row, at] of judge ? above : []) {
-      const value = /(?<=\S {3,})\S.*/.exec(row);
-      if (value && judge?.(value[0])) yield [at + value.index, at + row.length];
+      const value = /\S {3,}(\S.*)/s.exec(row)?.[1];
+      if (value && judge?.(value)) yield [at + row.length - value.length, at + row.length];
     }
     if (/\S {3}|^\S+$/.test(line)) above.push([line, index]);
     else above = [];

@@ -96,6 +96,7 @@ export class FileRecording {
       const looking = project.catchUp(isThorough);
       if (looking && (isThorough || project.hasBeenRead) && (await within(READING_MS, looking)) === TIMED_OUT)
         this.gap = 'The folder was still being read, so changes to its files may have been missed.';
+      files.isAheadOfEvents = !project.hasBeenRead;
     }
     files.startedAt = Date.now();
     keeper.open.add(files);

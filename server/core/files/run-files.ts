@@ -40,6 +40,8 @@ function realPathsOf(path: string): string[] {
 export class RunFiles {
   startedAt = Date.now();
   endedAt?: number;
+  /** It began while earlier events were waiting for the project's first reading to end. */
+  isAheadOfEvents = false;
   /** The other runs that could have made what was observed. */
   readonly rivals = new Set<number>();
   /** Paths announced since the project was last looked at. Their changes are this run's alone. */

@@ -1,4 +1,5 @@
 // Gives each change that is observed in a project to the runs that could have made it.
+import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WATCH_LAG_MS } from '../../base/platform/folder-watch.ts';
 import type { Log } from '../../base/platform/log.ts';
@@ -72,12 +73,22 @@ export class WatchedProject extends Project {
     }
   }
 
-  private ownersOf({ after }: FileChange, present: RunFiles[], claimers: RunFiles[]): RunFiles[] {
-    // Where events come late, a file's own time tells which runs were going.
-    const time = WATCH_LAG_MS ? after?.changed_at : undefined;
+  /** A file keeps its own time when its folder is moved. */
+  private timeOf({ path, after }: FileChange): number | undefined {
+    let time = after?.changed_at;
+    for (let folder = dirname(path); time && folder.length > this.root.length; folder = dirname(folder))
+      time = Math.max(time, this.stateOf(folder)?.changed_at ?? 0);
+    return time;
+  }
+
+  private ownersOf(change: FileChange, present: RunFiles[], claimers: RunFiles[]): RunFiles[] {
+    // Where events come late, a file's time tells which runs were going.
+    const time = this.timeOf(change);
     const going = present.filter(
-      ({ startedAt, endedAt = Infinity }) =>
-        time === undefined || (time > startedAt - CLOCK_SLACK_MS && time < endedAt + CLOCK_SLACK_MS),
+      ({ startedAt, endedAt = Infinity, isAheadOfEvents }) =>
+        time === undefined ||
+        !(WATCH_LAG_MS || isAheadOfEvents) ||
+        (time > startedAt - CLOCK_SLACK_MS && time < endedAt + CLOCK_SLACK_MS),
     );
     const recent = going.filter(({ startedAt }) => Date.now() - startedAt < LONG_RUN_MS);
     const doers = [claimers, recent, going].find((each) => each.length) ?? [];
