@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 from repldeck_kernel.errors import DeckError
 
-from ..loading.delimited import SAMPLE_ROWS, SEPARATORS, find_table, sniff, split_rows
+from ..loading.delimited import SEPARATORS, sniff, split_rows
+from ..loading.headings import SAMPLE_ROWS, find_table
 from ..loading.json_rows import columns_of, find_rows, is_records
 from ..loading.spellings import LABEL_NAME, NUMBERS, UNGROUPING, WHOLE, rewritten
 

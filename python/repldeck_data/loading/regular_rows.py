@@ -13,9 +13,10 @@ from typing import Any, Iterator, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .delimited import Dialect, Heading
+from .delimited import Dialect
 from .expectations import Expectations
 from .files import DataFile
+from .headings import Heading
 from .text_columns import has_quoted_spaces, holds, starts_after, texts_in_arrow, trimmed
 
 BLOCK_BYTES = 1 << 22

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any, Iterator
 
 from ..outcome import listed
-from .delimited import footer_rows
 from .expectations import Expectations
+from .headings import footer_rows
 from .plan import Plan
 
 #: How many rows under a table can be totals and remarks.

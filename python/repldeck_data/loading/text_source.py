@@ -17,14 +17,13 @@ from .delimited import (
     NO_QUOTE,
     NO_SEPARATOR,
     RARE_SEPARATORS,
-    SAMPLE_ROWS,
     SEPARATORS,
     Dialect,
-    find_heading,
     sniff,
     unclosed_quote,
 )
 from .files import DataFile
+from .headings import SAMPLE_ROWS, find_heading
 from .plan import Plan, TableOptions
 from .regular_rows import RegularRows
 from .source import FOOTER_ROWS, Source, StartAgain, without_footer

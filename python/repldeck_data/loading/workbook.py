@@ -11,7 +11,8 @@ import pandas as pd
 from repldeck_kernel.errors import DeckError
 
 from ..outcome import counted, listed
-from .delimited import (
+from .header_levels import stacked_header
+from .headings import (
     SAMPLE_ROWS,
     Row,
     filled,
@@ -20,7 +21,6 @@ from .delimited import (
     labels_over_data,
     looks_like_header,
 )
-from .header_levels import stacked_header
 from .plan import Plan, TableOptions
 from .portable import cell_text, sheet_column
 from .sheets import open_grids

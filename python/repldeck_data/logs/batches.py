@@ -13,9 +13,10 @@ import pandas as pd
 
 from repldeck_kernel.errors import DeckError
 
-from ..loading.delimited import find_table, split_rows
+from ..loading.delimited import split_rows
 from ..loading.encodings import encoding_label
 from ..loading.files import DataFile
+from ..loading.headings import find_table
 from ..loading.opening import format_of
 from ..loading.plan import TableOptions
 from ..loading.portable import json_frame
