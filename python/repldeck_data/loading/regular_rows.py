@@ -13,6 +13,7 @@ from typing import Any, Iterator, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..memory import available_bytes
 from .delimited import Dialect
 from .expectations import Expectations
 from .files import DataFile
@@ -24,6 +25,8 @@ BLOCK_BYTES = 1 << 22
 END_BYTES = 1 << 16
 END_LINES = 200
 MOST_THREADS = 8
+#: Of free memory, for each thread. Its two blocks take about a quarter of that, as bytes, text and values.
+THREAD_BYTES = 50 * BLOCK_BYTES
 #: A byte order mark, an end-of-file mark and a zero, none of which is part of a value.
 _MARKS = ("\ufeff".encode(), b"\x1a", b"\0")
 
@@ -54,7 +57,7 @@ class RegularRows:
 
     def blocks(self, skipped_lines: int, expected: Expectations) -> Iterator[Block]:
         """Each that is followed by another regular one. So the table's end is always left to the caller."""
-        threads = min(os.cpu_count() or 1, MOST_THREADS)
+        threads = int(min(os.cpu_count() or 1, MOST_THREADS, max(1, available_bytes() / THREAD_BYTES)))
         spans, previous, window = self._spans(skipped_lines), None, 1
         with ThreadPoolExecutor(threads) as pool:
             coming: deque[Future[Block | None]] = deque()
