@@ -32,7 +32,6 @@ _MARKS = ("\ufeff".encode(), b"\x1a", b"\0")
 
 
 class Block(NamedTuple):
-    start: int
     end: int
     frame: Any
     has_quotes: bool
@@ -113,7 +112,7 @@ class RegularRows:
                     name: each.met_by(column) if (each := expected.get(name)) else column
                     for name, column in texts.items()
                 }
-                return Block(start, end, pd.DataFrame(columns, copy=False), has_quotes)
+                return Block(end, pd.DataFrame(columns, copy=False), has_quotes)
         return None
 
     def _quotes_are_plain(self, data: bytes) -> bool:

@@ -2,14 +2,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isSecret, looksRandom, proofFor, TELLING } from '../../../base/masking/judging.ts';
 import { secretSpans } from '../../../base/masking/mask.ts';
+import { SHORTEST_PART } from '../../../core/kernels/node/runtime/handover/texts.ts';
 
 /** Nobody would set more variables than this by hand. */
 const MOST_SECRETS = 20;
 /** A long text is read in stretches, with margins longer than any secret, and the hub works in between. */
 const STRETCH_CHARS = 100_000;
 const MARGIN_CHARS = 8000;
-/** A shorter secret would match ordinary text, so it is replaced together with its surroundings. */
-const SHORTEST_PART = 6;
 
 export interface DataSecret {
   value: string;
@@ -67,6 +66,7 @@ export class DataSecrets {
       for (const [start, end] of secretSpans(stretch, this.known)) {
         if (start < margin || start >= margin + STRETCH_CHARS) continue;
         const value = stretch.slice(start, end);
+        // A short secret would match ordinary text, so it is replaced together with its surroundings.
         const reach = value.length < SHORTEST_PART ? SHORTEST_PART : 0;
         const ahead = stretch.slice(Math.max(0, start - 100), start);
         const around: [string, string] = [reach ? ahead.slice(-reach) : '', stretch.slice(end, end + reach)];

@@ -4,7 +4,7 @@ import type { Scope } from '../scope.ts';
 
 const PAGE_CHARS = 100_000;
 /** A shorter secret is replaced only where it is a whole text. */
-const SHORTEST_PART = 6;
+export const SHORTEST_PART = 6;
 
 let pages: [string, string][][] = [];
 
