@@ -287,3 +287,21 @@ test('a report is one page, in which output stays text', async () => {
   expect(page).toContain((await own.shell('sha256sum in.csv')).body.slice(0, 64));
   expect(page).not.toMatch(/<script|onerror=|src="http|unrelated/);
 });
+
+test.for(['latin1', 'utf16le'] as const)(
+  'a copy in %s is left out only if it holds a secret',
+  async (encoding) => {
+    const saved = (text: string) => Buffer.from((encoding === 'utf16le' ? '\ufeff' : '') + text, encoding);
+    const { own, cells, exported } = await open({
+      'app.ini': saved('café\r\nDB_PASSWORD=Kp4-zebra-77\r\n'),
+      'plain.ini': saved('café\r\n'),
+    });
+    await cells(
+      'sizes = [len(open(name, "rb").read()) for name in ("app.ini", "plain.ini")]',
+      'open("app.ini", "w").close(); open("plain.ini", "w").close()',
+    );
+    expect((await exported('e.py')).text).toMatch(/app\.ini .* not copied, since it holds a secret/);
+    const copies = Object.keys(own.tree()).filter((name) => /run-\d+-/.test(name));
+    expect(copies).toEqual([expect.stringMatching(/plain\.ini$/)]);
+  },
+);

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { isInside } from '../../../base/platform/paths.ts';
+import { decodeText } from '../../../base/platform/text-files.ts';
 import { hashedStateOf } from '../../../core/files/states.ts';
 import { shownPath } from '../../../core/files/wording.ts';
 import { maskedCopy } from '../../../core/kernels/node/runtime/handover/texts.ts';
@@ -18,9 +19,14 @@ import type { Secrets } from './secrets.ts';
 const MOST_FILES = 300;
 /** Near the longest text that Node can hold. */
 const MOST_TEXT_BYTES = 500e6;
+const SAMPLE_BYTES = 65_536;
 /** Code that fails, or does something else, if its folder is there already. */
 const NEEDS_NO_FOLDER =
   /\b(mkdir|makedirs)(Sync)?\b(?!.*(exist_ok|-p\b|recursive))|\b(rename(Sync)?|move|copytree|mv)\b/;
+
+/** Enough of a text in any encoding to find a secret in. Nothing for a binary file. */
+const asciiOfText = (bytes: Buffer): string =>
+  decodeText(bytes.subarray(0, SAMPLE_BYTES)) ? bytes.toString('latin1').replaceAll('\0', '') : '';
 
 export class FileSetups {
   readonly caveats: string[] = [];
@@ -113,10 +119,12 @@ export class FileSetups {
     const bytes = size <= MOST_TEXT_BYTES ? await readFile(source) : undefined;
     const text = bytes && isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : '';
     const found = new DataSecrets(this.hub.runs.store.secrets.list());
-    await found.read('', text);
-    if (found.refusal) {
+    await found.read('', text || (bytes ? asciiOfText(bytes) : ''));
+    const refusal =
+      !text && found.all.length ? 'it holds a secret, and only UTF-8 can be masked' : found.refusal;
+    if (refusal) {
       this.caveats.push(
-        `${name} is not as run ${step.id} read it, so the values may differ. It was not copied, since ${found.refusal}.`,
+        `${name} is not as run ${step.id} read it, so the values may differ. It was not copied, since ${refusal}.`,
       );
       return undefined;
     }
